@@ -43,6 +43,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <rocketmq.version>5.5.1</rocketmq.version>
     <debezium.version>3.7.1.Final</debezium.version>
+    <micrometer.version>1.15.12</micrometer.version>
     <slf4j.version>2.0.20</slf4j.version>
     <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.args>
     <heavy.dependencies.allowed>true</heavy.dependencies.allowed>

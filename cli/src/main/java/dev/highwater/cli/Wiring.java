@@ -33,9 +33,7 @@ record Wiring(Configuration configuration, Broker broker) {
   static Capture capture(Configuration configuration) {
     Source from = configuration.source().orElseThrow();
     Capture capture =
-        Capture.named(configuration.name())
-            .from(from.database().isMySql() ? mySql(from) : postgres(from))
-            .stateDir(configuration.stateDir());
+        Capture.named(configuration.name()).from(source(from)).stateDir(configuration.stateDir());
     for (Map.Entry<TableName, TableRules> table : from.rules().entrySet()) {
       capture = capture.table(table.getKey().toString(), table.getValue());
     }
@@ -71,6 +69,10 @@ record Wiring(Configuration configuration, Broker broker) {
     return broker.instanceId().map(feed::instanceId).orElse(feed);
   }
 
+  static dev.highwater.capture.spi.Source source(Source from) {
+    return from.database().isMySql() ? mySql(from) : postgres(from);
+  }
+
   private static MySqlSource mySql(Source from) {
     MySqlSource source =
         MySqlSource.at(from.database().url().value()).tables(written(from.tables()));
@@ -87,7 +89,7 @@ record Wiring(Configuration configuration, Broker broker) {
     return from.publication().map(source::publication).orElse(source);
   }
 
-  private static Sink sink(Target to) {
+  static Sink sink(Target to) {
     return to.database().map(database -> sink(database, to)).or(to::bigQuery).orElseThrow();
   }
 

@@ -60,6 +60,7 @@ class ModuleBoundaryTest {
         JACKSON,
         "dev.highwater.internal",
         "io.github.resilience4j..",
+        "io.micrometer..",
         LOGGING);
     noClasses()
         .that()
@@ -81,6 +82,7 @@ class ModuleBoundaryTest {
         JACKSON,
         LOGGING,
         "com.mysql..",
+        "io.micrometer..",
         "io.debezium..",
         "com.github.shyiko..",
         "org.apache.kafka.connect.data");

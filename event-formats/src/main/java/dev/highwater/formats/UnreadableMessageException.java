@@ -9,6 +9,10 @@ public final class UnreadableMessageException extends Exception {
 
   private final transient @Nullable Link link;
 
+  public UnreadableMessageException(String cause) {
+    this(cause, null);
+  }
+
   UnreadableMessageException(String cause, @Nullable Link link) {
     super("The message cannot be read: " + cause);
     this.link = link;

@@ -2,6 +2,7 @@ package dev.highwater.spi;
 
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
+import java.util.Optional;
 import java.util.Set;
 
 /** One consumer's use of a target. Safe for many threads, and beside other processes' sessions. */
@@ -19,6 +20,13 @@ public interface SinkSession extends AutoCloseable {
 
   /** Returns the tables that were once prepared, and whose target table has since been dropped. */
   Set<TableName> droppedTables();
+
+  /**
+   * Describes the table that would take a source table's rows, if it exists. It changes nothing.
+   */
+  default Optional<KnownTable> describe(TableName source) {
+    return Optional.empty();
+  }
 
   SinkTransaction begin();
 

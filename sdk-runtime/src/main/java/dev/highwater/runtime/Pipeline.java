@@ -37,6 +37,8 @@ public interface Pipeline extends Progress, AutoCloseable {
    * @param problems what it waits for or is blocked by, with the fix
    * @param received changes of mirrored tables that were taken from the feed and committed
    * @param written rows that they changed; collapsed and stale changes write none
+   * @param stale those of them that lost to a change that was there before
+   * @param refused those of them, and the unreadable messages, that were parked
    * @param handled changes that handlers took, counted once for each handler
    * @param deduplicated changes that a mark showed to be repeats
    * @param parked changes now parked in the target, by any process, as last counted
@@ -48,6 +50,8 @@ public interface Pipeline extends Progress, AutoCloseable {
       List<String> problems,
       long received,
       long written,
+      long stale,
+      long refused,
       long handled,
       long deduplicated,
       long parked,

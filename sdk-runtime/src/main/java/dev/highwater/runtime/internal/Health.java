@@ -70,6 +70,8 @@ final class Health {
   private final Map<String, Long> lastHoles = new ConcurrentHashMap<>();
   private final LongAdder received = new LongAdder();
   private final LongAdder written = new LongAdder();
+  private final LongAdder stale = new LongAdder();
+  private final LongAdder refused = new LongAdder();
   private final LongAdder handled = new LongAdder();
   private final LongAdder deduplicated = new LongAdder();
   private final LongAdder holes = new LongAdder();
@@ -155,6 +157,14 @@ final class Health {
     written.add(rows);
   }
 
+  void stale(long changes) {
+    stale.add(changes);
+  }
+
+  void refused(long changes) {
+    refused.add(changes);
+  }
+
   void handled(long changes) {
     handled.add(changes);
   }
@@ -210,6 +220,8 @@ final class Health {
         now.stream().map(Problem::message).distinct().toList(),
         received.sum(),
         written.sum(),
+        stale.sum(),
+        refused.sum(),
         handled.sum(),
         deduplicated.sum(),
         parked,

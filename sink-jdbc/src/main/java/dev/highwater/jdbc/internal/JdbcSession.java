@@ -2,10 +2,12 @@ package dev.highwater.jdbc.internal;
 
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
+import dev.highwater.spi.KnownTable;
 import dev.highwater.spi.SinkSession;
 import dev.highwater.spi.SinkTransaction;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import javax.sql.DataSource;
@@ -76,6 +78,13 @@ public final class JdbcSession implements SinkSession {
   public Set<TableName> droppedTables() {
     try (Sql sql = connect()) {
       return mirror.droppedTables(sql);
+    }
+  }
+
+  @Override
+  public Optional<KnownTable> describe(TableName source) {
+    try (Sql sql = connect()) {
+      return new ExistingTables(store.catalog()).describe(sql, source);
     }
   }
 

@@ -1,0 +1,6 @@
+package dev.highwater.cli;
+
+import picocli.CommandLine.Command;
+
+@Command(name = "status", hidden = true)
+final class StatusCommand {}
