@@ -8,6 +8,8 @@ import dev.highwater.rocketmq.BrokerAccess;
 import dev.highwater.rocketmq.BrokerNames;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Describes a capture agent. Immutable: each method returns a changed copy. */
@@ -102,6 +104,49 @@ public final class Capture {
       return session.drop(store.load().retainedLog());
     } catch (Outage | CaptureRefusedException e) {
       throw new IllegalStateException(settings.name() + " cannot be dropped. " + e.getMessage(), e);
+    }
+  }
+
+  /**
+   * Returns how much log the source keeps for the agent. It changes nothing, needs no broker and no
+   * state, and works while an agent runs.
+   *
+   * @throws IllegalStateException if the source is out of reach or refuses
+   */
+  public LogUse logUse() {
+    // Read first, so that it cannot be beyond the log's end as read afterwards.
+    OptionalLong saved = savedPosition();
+    return ask(session -> session.inspector().logUse(saved));
+  }
+
+  /**
+   * Returns the tables that the source's patterns select, also those that cannot be captured. It
+   * changes nothing, needs no broker and no state, and works while an agent runs.
+   *
+   * @throws IllegalStateException if the source is out of reach or refuses
+   */
+  public List<SourceTable> tables() {
+    return ask(session -> session.inspector().tables());
+  }
+
+  private <T> T ask(Function<SourceSession, T> question) {
+    try {
+      return inspection().ask(question);
+    } catch (Outage | CaptureRefusedException e) {
+      throw new IllegalStateException(e.getMessage(), e);
+    }
+  }
+
+  private Inspection inspection() {
+    return new Inspection(settings, required(source, "source", "from"));
+  }
+
+  private OptionalLong savedPosition() {
+    try {
+      AgentState saved = stateDir == null ? AgentState.NONE : new StateFile(stateDir).peek();
+      return saved.announced() ? OptionalLong.of(saved.position()) : OptionalLong.empty();
+    } catch (CaptureRefusedException unreadable) {
+      return OptionalLong.empty();
     }
   }
 

@@ -112,11 +112,7 @@ final class Opening {
     }
     if (survey.retainedFrom().isEmpty()) {
       return Optional.of(
-          survey.identity().containsKey("slot")
-              ? "the replication slot "
-                  + survey.identity().get("slot")
-                  + " is missing or invalidated"
-              : "the saved schema history is missing or damaged");
+          saved.announced() ? survey.absence() : "the last start ended before its epoch had begun");
     }
     if (survey.retainedFrom().getAsLong() > saved.position()) {
       return Optional.of("the source has dropped its log from the saved state on");

@@ -54,6 +54,11 @@ final class StateFile implements StateStore {
     if (hold == null) {
       lock();
     }
+    return peek();
+  }
+
+  /** Reads the state of an agent that may be running. It takes no lock and creates nothing. */
+  AgentState peek() {
     try {
       JsonNode contents = JSON.readTree(Files.readAllBytes(file));
       int format = contents.path("format").asInt();

@@ -9,6 +9,7 @@ import dev.highwater.Row;
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
 import dev.highwater.capture.Queues.Outgoing;
+import dev.highwater.capture.spi.Inspector;
 import dev.highwater.capture.spi.SourceLog;
 import dev.highwater.capture.spi.SourceSession;
 import dev.highwater.capture.spi.Survey;
@@ -154,7 +155,8 @@ class ProtocolTest {
 
     @Override
     public Survey prepare() {
-      return new Survey(Map.of("timeline", timeline), retained, logEnd, TABLES);
+      return new Survey(
+          Map.of("timeline", timeline), retained, "the slot is missing", logEnd, TABLES);
     }
 
     @Override
@@ -209,6 +211,11 @@ class ProtocolTest {
     @Override
     public Check tableCheck() {
       return List::of;
+    }
+
+    @Override
+    public Inspector inspector() {
+      throw new UnsupportedOperationException();
     }
 
     @Override

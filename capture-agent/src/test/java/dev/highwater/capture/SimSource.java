@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.highwater.Row;
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
+import dev.highwater.capture.spi.Inspector;
 import dev.highwater.capture.spi.LogEntry;
 import dev.highwater.capture.spi.Outage;
 import dev.highwater.capture.spi.Projection;
@@ -47,7 +48,7 @@ final class SimSource implements SourceSession {
 
   @Override
   public Survey prepare() {
-    return new Survey(Map.of(), slot, database.end(), tables());
+    return new Survey(Map.of(), slot, "the slot is missing", database.end(), tables());
   }
 
   private Tables tables() {
@@ -212,6 +213,11 @@ final class SimSource implements SourceSession {
 
   @Override
   public Check tableCheck() {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public Inspector inspector() {
     throw new UnsupportedOperationException();
   }
 

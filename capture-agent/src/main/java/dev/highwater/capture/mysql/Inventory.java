@@ -33,6 +33,11 @@ final class Inventory {
     return latest;
   }
 
+  /** Returns the selected tables as they are now, also those that cannot be captured. */
+  List<Definition> selected() {
+    return List.copyOf(definitions(catalog.tables(), database -> true).values());
+  }
+
   /** Reports each table that is named but missing, or cannot be captured. */
   List<Finding> findings() {
     List<TableName> all = catalog.tables();

@@ -3,6 +3,7 @@ package dev.highwater.capture.mysql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.highwater.capture.spi.Inspector;
 import dev.highwater.capture.spi.Outage;
 import dev.highwater.capture.spi.SourceLog;
 import dev.highwater.capture.spi.SourceSession;
@@ -53,6 +54,11 @@ final class MySqlSession implements SourceSession {
   }
 
   @Override
+  public Inspector inspector() {
+    return new MySqlInspector(sql, server, inventory, lockName());
+  }
+
+  @Override
   public List<Check> checks() {
     return List.of(
         () -> {
@@ -74,16 +80,24 @@ final class MySqlSession implements SourceSession {
         stored().history().exists()
             ? OptionalLong.of(server.start().position())
             : OptionalLong.empty();
-    return new Survey(server.identity(), retainedFrom, server.end().position(), tables);
+    return new Survey(
+        server.identity(),
+        retainedFrom,
+        "the saved schema history is missing or damaged",
+        server.end().position(),
+        tables);
   }
 
   /** Takes a named lock, which ends with the connection and stands in no application's way. */
   private void keepOthersOut() {
-    String name =
-        "highwater " + UUID.nameUUIDFromBytes((login.database() + "/" + pipeline).getBytes(UTF_8));
-    if (!sql.one("SELECT GET_LOCK(?, 1)", row -> row.getBoolean(1), name)) {
+    if (!sql.one("SELECT GET_LOCK(?, 1)", row -> row.getBoolean(1), lockName())) {
       throw new Outage("Another agent captures " + pipeline + " from " + login + ".");
     }
+  }
+
+  private String lockName() {
+    return "highwater "
+        + UUID.nameUUIDFromBytes((login.database() + "/" + pipeline).getBytes(UTF_8));
   }
 
   @Override

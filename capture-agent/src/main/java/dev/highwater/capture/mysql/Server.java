@@ -71,8 +71,12 @@ final class Server {
 
   /** Returns where the oldest binlog file that is kept starts. */
   Coordinates start() {
-    return sql.one(
-        "SHOW BINARY LOGS", row -> Coordinates.of(row.getString(1), Coordinates.FIRST_OFFSET));
+    return fileEnds().get(0).at(Coordinates.FIRST_OFFSET);
+  }
+
+  /** Returns where each binlog file that is kept ends, the oldest first. */
+  List<Coordinates> fileEnds() {
+    return sql.list("SHOW BINARY LOGS", row -> Coordinates.of(row.getString(1), row.getLong(2)));
   }
 
   /** Returns the facts that another server would not share. */

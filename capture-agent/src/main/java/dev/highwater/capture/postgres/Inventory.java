@@ -5,6 +5,7 @@ import dev.highwater.capture.spi.Outage;
 import dev.highwater.capture.spi.Tables;
 import dev.highwater.spi.Check.Finding;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,7 @@ final class Inventory {
   private Map<Long, Entry> entries = Map.of();
   private Map<TableName, Table> byName = Map.of();
   private Tables tables = new Tables(List.of(), Map.of());
+  private boolean looked;
   private boolean aligned;
 
   Inventory(Sql sql, Catalog catalog, Selection selection, Publications publications) {
@@ -35,7 +37,14 @@ final class Inventory {
     this.catalog = catalog;
     this.selection = selection;
     this.publications = publications;
-    look();
+  }
+
+  /** Takes the first look, which a session that only asks about the slot is spared. */
+  private Map<Long, Entry> entries() {
+    if (!looked) {
+      look();
+    }
+    return entries;
   }
 
   Publications publications() {
@@ -43,7 +52,7 @@ final class Inventory {
   }
 
   List<Table> selected() {
-    return entries.values().stream().map(Entry::table).toList();
+    return entries().values().stream().map(Entry::table).toList();
   }
 
   /** Returns a selected table as it was at the last look. */
@@ -57,9 +66,10 @@ final class Inventory {
 
   /** Returns all that keeps a table from being captured. */
   List<Finding> findings() {
+    Collection<Entry> all = entries().values();
     return Stream.concat(
             selection.unmatched(listed).stream(),
-            entries.values().stream().flatMap(entry -> findings(entry).stream()))
+            all.stream().flatMap(entry -> findings(entry).stream()))
         .distinct()
         .toList();
   }
@@ -71,6 +81,7 @@ final class Inventory {
 
   /** Creates what is missing, and publishes the tables that can be captured. */
   Tables prepare() {
+    entries();
     publications = publications.created();
     return align();
   }
@@ -131,6 +142,7 @@ final class Inventory {
       }
     }
     entries = now;
+    looked = true;
     byName = selected().stream().collect(Collectors.toMap(Table::name, table -> table));
   }
 

@@ -1,5 +1,6 @@
 package dev.highwater.capture.postgres;
 
+import dev.highwater.capture.spi.Inspector;
 import dev.highwater.capture.spi.SourceLog;
 import dev.highwater.capture.spi.SourceSession;
 import dev.highwater.capture.spi.Survey;
@@ -57,6 +58,11 @@ final class PostgresSession implements SourceSession {
   }
 
   @Override
+  public Inspector inspector() {
+    return new PostgresInspector(slot, inventory);
+  }
+
+  @Override
   public List<Check> checks() {
     return List.of(
         server, slot, () -> inventory.publications().creationFindings(inventory.selected()));
@@ -93,7 +99,12 @@ final class PostgresSession implements SourceSession {
             row -> row.getString(1)));
     identity.put("slot", slot.name());
     identity.put("publication", inventory.publications().identity());
-    return new Survey(identity, retainedFrom, logEnd, tables);
+    return new Survey(
+        identity,
+        retainedFrom,
+        "the replication slot " + slot.name() + " is missing or invalidated",
+        logEnd,
+        tables);
   }
 
   @Override

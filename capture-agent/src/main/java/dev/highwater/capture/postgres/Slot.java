@@ -1,6 +1,7 @@
 package dev.highwater.capture.postgres;
 
 import dev.highwater.capture.CaptureRefusedException;
+import dev.highwater.capture.LogUse;
 import dev.highwater.capture.spi.Outage;
 import dev.highwater.spi.Check;
 import dev.highwater.spi.Check.Finding;
@@ -23,7 +24,8 @@ record Slot(Sql sql, Connections connections, String name) implements Check {
       SELECT coalesce(plugin, 'physical replication') AS plugin, coalesce(database, current_database()) AS database,
         coalesce(active_pid, 0) AS reader, coalesce({confirmed_flush_lsn}, '0/0')::text AS confirmed,
         {wal_status} IS NOT DISTINCT FROM 'lost' OR to_jsonb(s) ->> 'invalidation_reason' IS NOT NULL AS lost,
-        current_database() AS wanted
+        current_database() AS wanted,
+        greatest({pg_current_wal_flush_lsn}() - restart_lsn, 0)::int8 AS held, greatest({pg_current_wal_flush_lsn}() - {confirmed_flush_lsn}, 0)::int8 AS lag
       FROM pg_replication_slots s WHERE slot_name = ?
       """;
 
@@ -32,6 +34,8 @@ record Slot(Sql sql, Connections connections, String name) implements Check {
    *
    * @param reader a process id, or 0
    * @param confirmed on 9.5 only a position at or before it
+   * @param held the bytes of log that it holds back
+   * @param lag the bytes of log beyond {@code confirmed}
    */
   record State(
       String plugin,
@@ -40,7 +44,9 @@ record Slot(Sql sql, Connections connections, String name) implements Check {
       boolean ofThisDatabase,
       int reader,
       long confirmed,
-      boolean lost) {
+      boolean lost,
+      long held,
+      long lag) {
     boolean isFitForAgent() {
       return hasRightPlugin && ofThisDatabase;
     }
@@ -70,8 +76,38 @@ record Slot(Sql sql, Connections connections, String name) implements Check {
                 row.getString("database").equals(row.getString("wanted")),
                 row.getInt("reader"),
                 position(row.getString("confirmed")),
-                row.getBoolean("lost")),
+                row.getBoolean("lost"),
+                row.getLong("held"),
+                row.getLong("lag")),
         name);
+  }
+
+  /** Takes whether an agent has streamed before, so that the slot ought to be there. */
+  LogUse use(boolean expected) {
+    State state = state().orElse(null);
+    if (state != null && state.isFitForAgent() && !state.lost()) {
+      return new LogUse(
+          true,
+          state.reader() != 0,
+          OptionalLong.of(state.held()),
+          OptionalLong.of(state.lag()),
+          Optional.empty());
+    }
+    Optional<String> trouble;
+    if (state == null) {
+      trouble = Optional.of("The replication slot " + name + " is gone.").filter(gone -> expected);
+    } else if (state.isFitForAgent()) {
+      trouble = Optional.of("The server has invalidated the replication slot " + name + ".");
+    } else {
+      trouble = Optional.of(misfit(state));
+    }
+    return new LogUse(false, false, OptionalLong.empty(), OptionalLong.empty(), trouble);
+  }
+
+  private String misfit(State state) {
+    return state.ofThisDatabase()
+        ? "The replication slot %s is for %s, not %s.".formatted(name, state.plugin(), plugin())
+        : "The replication slot %s belongs to the database %s.".formatted(name, state.database());
   }
 
   @Override
@@ -85,11 +121,7 @@ record Slot(Sql sql, Connections connections, String name) implements Check {
     }
     return List.of(
         new Finding(
-            state.ofThisDatabase()
-                ? "The replication slot %s is for %s, not %s."
-                    .formatted(name, state.plugin(), plugin())
-                : "The replication slot %s belongs to the database %s."
-                    .formatted(name, state.database()),
+            misfit(state),
             "Name another slot. Or, if nothing needs this one:\nSELECT pg_drop_replication_slot("
                 + Sql.literal(name)
                 + ");"));

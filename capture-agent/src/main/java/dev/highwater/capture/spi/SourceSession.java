@@ -5,6 +5,9 @@ import java.util.List;
 
 /** One use of a source, which ends at the first outage. Its methods are called in this order. */
 public interface SourceSession extends AutoCloseable {
+  /** May be called at any time. */
+  Inspector inspector();
+
   /** Returns what must hold for anything to be captured. */
   List<Check> checks();
 
