@@ -1,7 +1,9 @@
 package dev.highwater.capture;
 
 import dev.highwater.capture.spi.Source;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -12,11 +14,13 @@ public final class Agent implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
   private static final Duration GRACE = Duration.ofSeconds(3);
 
+  private final String name;
   private final Supervisor supervisor;
   private final CompletableFuture<@Nullable Throwable> ending = new CompletableFuture<>();
   private final Thread thread;
 
   private Agent(String name, Supervisor supervisor) {
+    this.name = name;
     this.supervisor = supervisor;
     this.thread = new Thread(this::work, "highwater-capture-" + name);
   }
@@ -30,6 +34,7 @@ public final class Agent implements AutoCloseable {
   private void work() {
     try {
       supervisor.run();
+      LOG.info("Capture has stopped.");
       ending.complete(null);
     } catch (CaptureRefusedException refusal) {
       LOG.error("Capture has stopped.\n{}", refusal.getMessage());
@@ -38,6 +43,21 @@ public final class Agent implements AutoCloseable {
       LOG.error("Capture has stopped on an unexpected failure.", unexpected);
       ending.complete(unexpected);
     }
+  }
+
+  /**
+   * Registers the agent's meters, in place of those of an earlier agent of its name. Until it
+   * stops, it then asks the source about its log every few seconds, also while the broker is away.
+   * Reading a meter never waits for a server.
+   */
+  public Agent meters(MeterRegistry registry) {
+    new AgentMeters(name, registry, supervisor).bindUntil(ending);
+    return this;
+  }
+
+  /** Returns why the agent is not publishing now, or nothing while it is. */
+  public Optional<String> holdUp() {
+    return ending.isDone() ? Optional.of("Capture has stopped.") : supervisor.holdUp();
   }
 
   /**

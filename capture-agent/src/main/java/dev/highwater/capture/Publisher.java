@@ -48,6 +48,8 @@ final class Publisher {
   private final Map<TableName, TableRules> rules;
   private int heldBytes;
   private boolean inDoubt;
+  private long published;
+  private long stored;
 
   Publisher(Settings settings, Queues queues, long run, List<QueueEnd> ends) {
     this.encoder = new MessageEncoder(settings.name());
@@ -81,6 +83,12 @@ final class Publisher {
     } else {
       add(lanes.get(route(change).bucket(lanes.size())), tag, event, audience);
     }
+    published++;
+  }
+
+  /** Returns how many changes the broker had stored at the last {@link #flush}. */
+  long stored() {
+    return stored;
   }
 
   /** Only values count, so rows of different tables meet in a queue. */
@@ -116,6 +124,7 @@ final class Publisher {
   /** Returns once all that was published is stored, with the last message of each queue. */
   List<QueueEnd> flush() {
     lanes.forEach(this::send);
+    stored = published;
     return lanes.stream().map(lane -> new QueueEnd(lane.queue, lane.last)).toList();
   }
 

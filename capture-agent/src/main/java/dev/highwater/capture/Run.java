@@ -113,6 +113,15 @@ final class Run {
     return sawChange || backfill.isBusy();
   }
 
+  /** Returns how many changes, backfilled rows included, the broker has stored. */
+  long captured() {
+    return publisher.stored();
+  }
+
+  AgentState saved() {
+    return saved;
+  }
+
   void finish() {
     checkpoint();
   }

@@ -8,8 +8,11 @@ import dev.highwater.spi.Check.Finding;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,6 +37,9 @@ final class Supervisor {
   private final Stop stop = new Stop();
   private final Status status = new Status(LOG);
   private volatile @Nullable SourceSession session;
+  private final AtomicLong captured = new AtomicLong();
+  private volatile AgentState lastSaved = AgentState.NONE;
+  private volatile Optional<String> holdUp = Optional.of("Capture is starting.");
   private boolean checkedBefore;
 
   Supervisor(Settings settings, Source source, Queues queues, StateStore store) {
@@ -54,6 +60,7 @@ final class Supervisor {
           attempt();
         } catch (Outage outage) {
           if (!stop.isRequested()) {
+            holdUp = Optional.of(String.valueOf(outage.getMessage()));
             status.trouble(outage.getMessage() + " Capture waits and tries again.");
           }
         }
@@ -65,6 +72,23 @@ final class Supervisor {
 
   void stop() {
     stop.request();
+  }
+
+  /** Returns why no run is under way. */
+  Optional<String> holdUp() {
+    return holdUp;
+  }
+
+  long captured() {
+    return captured.get();
+  }
+
+  /** Asks the source on a connection of its own, so it works between runs. For any thread. */
+  LogUse logUse() {
+    AgentState state = lastSaved;
+    OptionalLong saved =
+        state.announced() ? OptionalLong.of(state.position()) : OptionalLong.empty();
+    return new Inspection(settings, source).ask(opened -> opened.inspector().logUse(saved));
   }
 
   /** Breaks off a call to the source that does not return. */
@@ -80,6 +104,7 @@ final class Supervisor {
     AgentState saved = AgentState.NONE;
     try {
       saved = store.load();
+      lastSaved = saved;
     } catch (CaptureRefusedException refusal) {
       findings.addAll(refusal.findings());
     }
@@ -128,9 +153,13 @@ final class Supervisor {
           "Capturing {} table(s) to the topic {}.",
           opening.tables().captured().size(),
           queues.topic());
+      holdUp = Optional.empty();
+      long capturedBefore = captured.get();
       int idleSteps = 0;
       while (stop.pause(idleSteps < IDLE_STEPS_BEFORE_REST ? 0 : REST_MILLIS)) {
         idleSteps = run.step() ? 0 : Math.min(idleSteps + 1, IDLE_STEPS_BEFORE_REST);
+        captured.set(capturedBefore + run.captured());
+        lastSaved = run.saved();
       }
       run.finish();
     } finally {

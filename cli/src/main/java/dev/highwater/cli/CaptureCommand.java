@@ -19,10 +19,12 @@ final class CaptureCommand implements Callable<Integer>, StopSignal.Heeding {
 
   @Override
   public Integer call() throws Exception {
-    Configuration configuration = file.read(Need.SOURCE, Need.ROCKETMQ);
+    Configuration configuration = file.read(Need.SOURCE, Need.ROCKETMQ, Need.HTTP);
     Wiring wiring = new Wiring(configuration, configuration.broker().orElseThrow());
-    try (Agent agent = wiring.startAgent();
+    try (Endpoints endpoints = Endpoints.open(configuration);
+        Agent agent = endpoints.watch(wiring.startAgent());
         BackfillBar bar = BackfillBar.onTerminal(wiring::agent)) {
+      endpoints.started();
       Supervisor.await(signal.requested(), agent::await);
     }
     return ExitCode.OK;

@@ -31,17 +31,20 @@ final class RunCommand implements Callable<Integer>, StopSignal.Heeding {
 
   @Override
   public Integer call() throws Exception {
-    Configuration configuration = file.read(Need.SOURCE, Need.TARGET);
+    Configuration configuration = file.read(Need.SOURCE, Need.TARGET, Need.HTTP);
     if (configuration.broker().isPresent()) {
-      runBothSides(new Wiring(configuration, configuration.broker().get()));
+      try (Endpoints endpoints = Endpoints.open(configuration)) {
+        runBothSides(new Wiring(configuration, configuration.broker().get()), endpoints);
+      }
     } else {
       Path folder = configuration.stateDir();
       try (FileChannel lock = openLock(folder)) {
         if (awaitTurn(lock, folder)) {
-          try (EmbeddedBroker broker =
-              BrokerCommand.start(
-                  BrokerAddress.choosePort(configuration), folder.resolve("broker"))) {
-            runBothSides(new Wiring(configuration, Broker.at(broker.nameServer())));
+          try (Endpoints endpoints = Endpoints.open(configuration);
+              EmbeddedBroker broker =
+                  BrokerCommand.start(
+                      BrokerAddress.choosePort(configuration), folder.resolve("broker"))) {
+            runBothSides(new Wiring(configuration, Broker.at(broker.nameServer())), endpoints);
           }
         }
       }
@@ -77,10 +80,11 @@ final class RunCommand implements Callable<Integer>, StopSignal.Heeding {
     return true;
   }
 
-  private void runBothSides(Wiring wiring) throws Exception {
-    try (Pipeline pipeline = wiring.pipeline().start();
-        Agent agent = wiring.startAgent();
+  private void runBothSides(Wiring wiring, Endpoints endpoints) throws Exception {
+    try (Pipeline pipeline = endpoints.start(wiring.pipeline());
+        Agent agent = endpoints.watch(wiring.startAgent());
         BackfillBar bar = BackfillBar.onTerminal(wiring::agent)) {
+      endpoints.started();
       Supervisor.await(signal.requested(), agent::await, pipeline::await);
     }
   }

@@ -21,9 +21,11 @@ final class SinkCommand implements Callable<Integer>, StopSignal.Heeding {
 
   @Override
   public Integer call() throws Exception {
-    Configuration configuration = file.read(Need.ROCKETMQ, Need.TARGET);
+    Configuration configuration = file.read(Need.ROCKETMQ, Need.TARGET, Need.HTTP);
     Wiring wiring = new Wiring(configuration, configuration.broker().orElseThrow());
-    try (Pipeline pipeline = wiring.pipeline().start()) {
+    try (Endpoints endpoints = Endpoints.open(configuration);
+        Pipeline pipeline = endpoints.start(wiring.pipeline())) {
+      endpoints.started();
       Supervisor.await(signal.requested(), pipeline::await);
     }
     return ExitCode.OK;

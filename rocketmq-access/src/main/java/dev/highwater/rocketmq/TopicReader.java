@@ -3,8 +3,10 @@ package dev.highwater.rocketmq;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.rocketmq.client.consumer.PullResult;
 import org.apache.rocketmq.client.exception.MQBrokerException;
@@ -70,6 +72,28 @@ public final class TopicReader {
       }
       throw e;
     }
+  }
+
+  /** Returns how many of the group's consumers are connected to the topic's brokers. */
+  public int consumers()
+      throws MQClientException, MQBrokerException, RemotingException, InterruptedException {
+    Set<String> ids = new HashSet<>();
+    for (String name :
+        queuesIfAny().stream().map(MessageQueue::getBrokerName).distinct().toList()) {
+      try {
+        ids.addAll(
+            client
+                .getMQClientAPIImpl()
+                .getConsumerIdListByGroup(
+                    client.findBrokerAddressInPublish(name), group, TIMEOUT_MILLIS));
+      } catch (MQBrokerException e) {
+        // This is how a broker says that the group has none.
+        if (e.getResponseCode() != ResponseCode.SYSTEM_ERROR) {
+          throw e;
+        }
+      }
+    }
+    return ids.size();
   }
 
   public long oldest(MessageQueue queue) throws MQClientException {

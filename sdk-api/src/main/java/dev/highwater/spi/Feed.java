@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
@@ -50,10 +51,28 @@ public interface Feed {
      */
     Map<String, Long> offsetsAt(Instant time);
 
+    /** Returns what each queue holds now, or no queue if this feed cannot tell. */
+    default Map<String, Extent> extents() {
+      return Map.of();
+    }
+
+    /** Reads one message without consuming it, if it is there and this feed can. */
+    default Optional<Delivery> peek(String queue, long offset) {
+      return Optional.empty();
+    }
+
+    /** Returns how many processes are subscribed to these queues, if this feed can tell. */
+    default OptionalInt subscribers() {
+      return OptionalInt.empty();
+    }
+
     /** Lets batches in hand finish, and gives the queues up. */
     @Override
     void close();
   }
+
+  /** A queue holds the offsets from {@code oldest} up to, but not including, {@code end}. */
+  record Extent(long oldest, long end) {}
 
   /** Takes a feed's messages. It is called for several queues at once, but never twice for one. */
   interface Receiver {

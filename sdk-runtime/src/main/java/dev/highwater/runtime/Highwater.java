@@ -13,6 +13,7 @@ import dev.highwater.spi.Dedupe;
 import dev.highwater.spi.Feed;
 import dev.highwater.spi.Sink;
 import dev.highwater.spi.SinkException;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -45,6 +46,7 @@ public final class Highwater {
   private @Nullable Sink sink;
   private @Nullable Dedupe dedupe;
   private @Nullable TransactionHook hook;
+  private @Nullable MeterRegistry registry;
   private int maxParked = 10_000;
   private Duration hangAfter = Duration.ofSeconds(30);
 
@@ -164,6 +166,15 @@ public final class Highwater {
   }
 
   /**
+   * Registers the pipeline's meters when it starts, in place of those of an earlier pipeline of its
+   * name. Reading a meter never waits for a server.
+   */
+  public Highwater meters(MeterRegistry registry) {
+    this.registry = registry;
+    return this;
+  }
+
+  /**
    * Starts the pipeline, which waits for its target, broker and topic by itself.
    *
    * @throws IllegalStateException if it cannot work as described, or if the broker is in reach and
@@ -172,9 +183,13 @@ public final class Highwater {
   public Pipeline start() {
     Plan plan = plan();
     Runner runner = new Runner(plan);
-    return plan.feed() instanceof ManualFeed manual
-        ? manual.drive(plan, runner)
-        : RunnerThread.start(plan, runner);
+    if (plan.feed() instanceof ManualFeed manual) {
+      return manual.drive(plan, runner);
+    }
+    if (registry != null) {
+      runner.meters(registry);
+    }
+    return RunnerThread.start(plan, runner);
   }
 
   /**

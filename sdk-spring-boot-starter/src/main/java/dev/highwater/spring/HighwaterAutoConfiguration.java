@@ -2,8 +2,10 @@ package dev.highwater.spring;
 
 import dev.highwater.runtime.Pipeline;
 import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.Objects;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -41,8 +43,12 @@ public final class HighwaterAutoConfiguration {
   @ConditionalOnClass(name = "io.micrometer.core.instrument.binder.MeterBinder")
   static class Metrics {
     @Bean
-    MeterBinder highwaterMeters(HighwaterProperties properties, PipelineLifecycle lifecycle) {
-      return new PipelineMeters(Objects.requireNonNullElse(properties.name(), ""), lifecycle);
+    PipelineMeters highwaterMeters(
+        HighwaterProperties properties,
+        PipelineLifecycle lifecycle,
+        ObjectProvider<MeterRegistry> registries) {
+      return new PipelineMeters(
+          Objects.requireNonNullElse(properties.name(), ""), lifecycle, registries);
     }
 
     @Bean

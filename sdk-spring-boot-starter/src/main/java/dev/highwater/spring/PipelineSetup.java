@@ -81,6 +81,7 @@ public final class PipelineSetup {
         Highwater.pipeline(name)
             .from(beans.getBeanProvider(Feed.class).getIfAvailable(this::rocketMq));
     applyTo(pipeline);
+    beans.getBeanProvider(PipelineMeters.class).ifAvailable(meters -> meters.applyTo(pipeline));
     return pipeline;
   }
 

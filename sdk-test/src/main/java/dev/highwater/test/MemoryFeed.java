@@ -151,6 +151,17 @@ public final class MemoryFeed implements Feed {
     }
 
     @Override
+    public Map<String, Extent> extents() {
+      synchronized (MemoryFeed.this) {
+        return IntStream.range(0, queues.size())
+            .boxed()
+            .collect(
+                Collectors.toMap(
+                    MemoryFeed::idOf, queue -> new Extent(0, queues.get(queue).size())));
+      }
+    }
+
+    @Override
     public void close() {
       open.set(false);
       readers.forEach(CompletableFuture::join);

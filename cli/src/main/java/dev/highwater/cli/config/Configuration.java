@@ -3,6 +3,7 @@ package dev.highwater.cli.config;
 import dev.highwater.capture.Capture;
 import dev.highwater.redis.RedisDedupe;
 import dev.highwater.runtime.Highwater;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,6 +18,7 @@ import java.util.Set;
  * @param source present exactly if the command needs it
  * @param broker present if the file has the section
  * @param target present exactly if the command needs it
+ * @param http where to serve metrics, not yet resolved; present only for a command that serves them
  */
 public record Configuration(
     String name,
@@ -24,6 +26,7 @@ public record Configuration(
     Optional<Broker> broker,
     Optional<Target> target,
     Optional<RedisDedupe> redis,
+    Optional<InetSocketAddress> http,
     Path stateDir) {
 
   /**
@@ -43,7 +46,8 @@ public record Configuration(
             "target",
             "tables",
             "state-dir",
-            "redis");
+            "redis",
+            "http");
     Path folder = Objects.requireNonNull(file.toAbsolutePath().getParent());
     boolean captures = needs.contains(Need.SOURCE);
     boolean applies = needs.contains(Need.TARGET);
@@ -65,6 +69,7 @@ public record Configuration(
     Setting rocketmq = section(root, "rocketmq", needs.contains(Need.ROCKETMQ), "name-server");
     Optional<Broker> broker = Broker.read(rocketmq.neededIf(true), folder, captures, applies);
     Path stateDir = stateDir(root.get("state-dir").neededIf(captures || !rocketmq.isSet()), folder);
+    Optional<InetSocketAddress> http = http(root.get("http").neededIf(needs.contains(Need.HTTP)));
 
     problems.throwIfAny();
     return new Configuration(
@@ -73,6 +78,7 @@ public record Configuration(
         broker,
         applies ? target : Optional.empty(),
         redis,
+        needs.contains(Need.HTTP) ? http : Optional.empty(),
         stateDir);
   }
 
@@ -93,6 +99,21 @@ public record Configuration(
         .require("url", "Write it like redis://127.0.0.1:6379.")
         .as(RedisDedupe::at)
         .map(redis -> expiry.map(redis::expireAfter).orElse(redis));
+  }
+
+  private static Optional<InetSocketAddress> http(Setting setting) {
+    Section section = Section.of(setting, "port", "host");
+    String host = section.get("host").text().orElse("127.0.0.1");
+    return section
+        .require("port", "Name one, as in port: 9400.")
+        .number(Configuration::checkPort)
+        .map(port -> InetSocketAddress.createUnresolved(host, port));
+  }
+
+  private static void checkPort(int port) {
+    if (port < 1 || port > 65_535) {
+      throw new IllegalArgumentException("Choose a port from 1 to 65535.");
+    }
   }
 
   private static void checkName(String name) {

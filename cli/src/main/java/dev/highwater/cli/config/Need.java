@@ -4,5 +4,7 @@ package dev.highwater.cli.config;
 public enum Need {
   SOURCE,
   ROCKETMQ,
-  TARGET
+  TARGET,
+  /** Only if the file has it. */
+  HTTP
 }

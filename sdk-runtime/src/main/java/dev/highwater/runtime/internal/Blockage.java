@@ -2,7 +2,6 @@ package dev.highwater.runtime.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.highwater.runtime.Pipeline;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -27,21 +26,16 @@ final class Blockage {
     this.health = health;
   }
 
-  private String cause() {
-    Pipeline.Status status = health.status(Pipeline.State.RUNNING);
-    return status.state() == Pipeline.State.BLOCKED ? String.join("\n", status.problems()) : "";
-  }
-
   boolean isDue() {
     return resources.plan().sink() != null
-        && (cause().isEmpty()
-            ? !noted.isEmpty()
-            : resources.plan().clock().instant().isAfter(renewAt));
+        && (health.isBlocked()
+            ? resources.plan().clock().instant().isAfter(renewAt)
+            : !noted.isEmpty());
   }
 
   void note() {
     Instant now = resources.plan().clock().instant();
-    String cause = cause();
+    String cause = String.join("\n", health.blockages());
     resources.write(
         ledger -> {
           ledger.lockNotes();
@@ -58,7 +52,7 @@ final class Blockage {
           }
         });
     noted = cause;
-    renewAt = now.plus(RENEWAL);
+    renewAt = cause.isEmpty() ? Instant.MIN : now.plus(RENEWAL);
   }
 
   /** Returns what blocks any of the pipeline's processes. */

@@ -173,6 +173,7 @@ final class Engine implements Feed.Receiver {
   }
 
   private Feed.Verdict read(String queue, List<Message> messages) {
+    long started = System.nanoTime();
     for (StageReader reader : readers) {
       StageReader.Result result = reader.read(queue, messages);
       // Other queues reach a barrier within moments, and a feed's own pause is far longer.
@@ -188,6 +189,7 @@ final class Engine implements Feed.Receiver {
         return result.verdict();
       }
     }
+    health.timings().batch(System.nanoTime() - started, messages);
     if (waitingSince.remove(queue) != null) {
       health.fine("barrier " + queue);
     }

@@ -66,6 +66,11 @@ final class FailurePolicy {
     return failure instanceof SinkException sink && sink.kind() == SinkException.Kind.PASSING;
   }
 
+  /** Whether a run of passing failures holds all work back, but for a trial now and then. */
+  boolean isBreakerOpen() {
+    return breaker.getState() != CircuitBreaker.State.CLOSED;
+  }
+
   boolean isPaused(String activity) {
     Pause pause = pauses.get(activity);
     return pause != null && clock.instant().isBefore(pause.until());

@@ -113,7 +113,7 @@ final class HandlerStage implements Stage {
     pass.afterCommit.add(
         () -> {
           health.handled(dispatch.handled());
-          health.deduplicated(guard.repeats());
+          health.repeated(guard.repeats());
         });
   }
 

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -24,6 +25,11 @@ final class Health {
 
   /** A queue that has moved to another process never reports that its problem is over. */
   private static final Duration FORGOTTEN_AFTER = Duration.ofSeconds(60);
+
+  /** Is told of each batch that has been committed, and how long that took. */
+  interface Timings {
+    void batch(long nanos, List<Message> batch);
+  }
 
   private record Problem(Pipeline.State state, String message, Instant seenAt) {}
 
@@ -74,8 +80,11 @@ final class Health {
   private final LongAdder refused = new LongAdder();
   private final LongAdder handled = new LongAdder();
   private final LongAdder deduplicated = new LongAdder();
+  private final LongAdder repeated = new LongAdder();
+  private final AtomicLong applied = new AtomicLong();
   private final LongAdder holes = new LongAdder();
   private volatile long parked;
+  private volatile Timings timings = (nanos, batch) -> {};
 
   Health(Plan plan) {
     this.plan = plan;
@@ -173,6 +182,25 @@ final class Health {
     deduplicated.add(changes);
   }
 
+  /** Counts the repeats that handlers were spared. */
+  void repeated(long changes) {
+    repeated.add(changes);
+  }
+
+  /** Never falls, though its terms are counted one after another: a monitor would see a restart. */
+  long applied() {
+    return applied.accumulateAndGet(
+        received.sum() - stale.sum() - refused.sum() - deduplicated.sum(), Math::max);
+  }
+
+  Timings timings() {
+    return timings;
+  }
+
+  void timings(Timings timings) {
+    this.timings = timings;
+  }
+
   void parked(long count) {
     parked = count;
   }
@@ -208,13 +236,31 @@ final class Health {
         });
   }
 
-  Pipeline.Status status(Pipeline.State phase) {
-    Stream<Problem> hangs =
+  /** Returns what needs a person. */
+  List<String> blockages() {
+    return problems()
+        .filter(problem -> problem.state() == Pipeline.State.BLOCKED)
+        .map(Problem::message)
+        .distinct()
+        .toList();
+  }
+
+  /** As {@link #blockages}, at next to no cost while all is well. */
+  boolean isBlocked() {
+    return !(problems.isEmpty() && calls.isEmpty())
+        && problems().anyMatch(problem -> problem.state() == Pipeline.State.BLOCKED);
+  }
+
+  private Stream<Problem> problems() {
+    return Stream.concat(
+        current(),
         calls.values().stream()
             .filter(Watch::hangs)
-            .map(call -> new Problem(Pipeline.State.BLOCKED, call.describe(), Instant.MAX));
-    List<Problem> now =
-        phase == Pipeline.State.CLOSED ? List.of() : Stream.concat(current(), hangs).toList();
+            .map(call -> new Problem(Pipeline.State.BLOCKED, call.describe(), Instant.MAX)));
+  }
+
+  Pipeline.Status status(Pipeline.State phase) {
+    List<Problem> now = phase == Pipeline.State.CLOSED ? List.of() : problems().toList();
     return new Pipeline.Status(
         now.stream().map(Problem::state).max(Comparator.naturalOrder()).orElse(phase),
         now.stream().map(Problem::message).distinct().toList(),
@@ -223,7 +269,7 @@ final class Health {
         stale.sum(),
         refused.sum(),
         handled.sum(),
-        deduplicated.sum(),
+        deduplicated.sum() + repeated.sum(),
         parked,
         holes.sum(),
         incomplete.values().stream().flatMap(Set::stream).collect(Collectors.toUnmodifiableSet()));

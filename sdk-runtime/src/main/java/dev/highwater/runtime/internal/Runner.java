@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.highwater.runtime.Pipeline;
 import dev.highwater.runtime.internal.binding.HandlerSpec;
 import dev.highwater.spi.SinkException;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
@@ -26,6 +27,7 @@ public final class Runner extends ProgressView implements Pipeline {
   private final CountDownLatch closed = new CountDownLatch(1);
   private volatile State phase = State.STARTING;
   private volatile List<String> uncaptured = List.of();
+  private volatile Runnable stopMeters = () -> {};
   private @Nullable Engine engine;
 
   public Runner(Plan plan) {
@@ -49,6 +51,12 @@ public final class Runner extends ProgressView implements Pipeline {
     this.opened = opened;
     this.health = new Health(plan);
     this.policy = new FailurePolicy(plan, health);
+  }
+
+  /** Shows this pipeline in the registry. Call it before the first step. */
+  public void meters(MeterRegistry registry) {
+    new PipelineMeters(plan, registry).bind(this, health, policy);
+    stopMeters = new BacklogMeter(plan, registry, opened::get).start();
   }
 
   /** Does what is due. For one thread, which also closes. */
@@ -126,6 +134,7 @@ public final class Runner extends ProgressView implements Pipeline {
     }
     try (Resources unused = opened.getAndSet(null)) {
       phase = State.CLOSED;
+      stopMeters.run();
     } finally {
       LOG.info("Pipeline {} has stopped.", plan.name());
       closed.countDown();

@@ -1,11 +1,14 @@
 package dev.highwater.runtime.internal.rocketmq;
 
 import dev.highwater.rocketmq.BrokerAccess;
+import dev.highwater.spi.Delivery;
 import dev.highwater.spi.Feed;
+import dev.highwater.spi.SinkException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +18,7 @@ public final class RocketMqSession implements Feed.Session {
   private final String topic;
   private final String group;
   private final @Nullable String instanceId;
+  private boolean closed;
   private @Nullable TopicProbe probe;
   private @Nullable OrderlyConsumer consumer;
 
@@ -51,7 +55,25 @@ public final class RocketMqSession implements Feed.Session {
     return probe().offsetsAt(time);
   }
 
+  @Override
+  public Map<String, Feed.Extent> extents() {
+    return probe().extents();
+  }
+
+  @Override
+  public Optional<Delivery> peek(String queue, long offset) {
+    return probe().peek(queue, offset);
+  }
+
+  @Override
+  public OptionalInt subscribers() {
+    return OptionalInt.of(probe().subscribers());
+  }
+
   private synchronized TopicProbe probe() {
+    if (closed) {
+      throw new SinkException(SinkException.Kind.PASSING, "The feed has been closed.", null);
+    }
     if (probe == null) {
       probe = new TopicProbe(broker, topic, group);
     }
@@ -62,6 +84,7 @@ public final class RocketMqSession implements Feed.Session {
   public synchronized void close() {
     try (TopicProbe unused = probe;
         OrderlyConsumer alsoUnused = consumer) {
+      closed = true;
       probe = null;
       consumer = null;
     }

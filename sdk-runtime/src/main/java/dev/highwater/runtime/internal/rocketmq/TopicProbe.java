@@ -5,12 +5,15 @@ import dev.highwater.formats.UnreadableMessageException;
 import dev.highwater.rocketmq.BrokerAccess;
 import dev.highwater.rocketmq.BrokerNames;
 import dev.highwater.rocketmq.TopicReader;
+import dev.highwater.spi.Delivery;
+import dev.highwater.spi.Feed;
 import dev.highwater.spi.Sequence;
 import dev.highwater.spi.SinkException;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
@@ -51,6 +54,43 @@ final class TopicProbe implements AutoCloseable {
 
   <T> List<T> latestSignals(Function<byte[], Optional<T>> read) {
     return asking(() -> reader.latestSignals(read));
+  }
+
+  Map<String, Feed.Extent> extents() {
+    return asking(
+        () -> {
+          Map<String, Feed.Extent> extents = new HashMap<>();
+          for (MessageQueue queue : reader.queuesIfAny()) {
+            extents.put(
+                TargetOffsets.idOf(queue),
+                new Feed.Extent(reader.oldest(queue), reader.end(queue)));
+          }
+          return extents;
+        });
+  }
+
+  /** Returns nothing for another topic's queue. */
+  Optional<Delivery> peek(String id, long offset) {
+    return asking(
+        () -> {
+          for (MessageQueue queue : reader.queuesIfAny()) {
+            if (TargetOffsets.idOf(queue).equals(id)) {
+              return reader.read(queue, offset, 1).stream().findFirst().map(this::delivery);
+            }
+          }
+          return Optional.empty();
+        });
+  }
+
+  private Delivery delivery(MessageExt message) {
+    return new Delivery(
+        message.getQueueOffset(),
+        Objects.requireNonNullElse(message.getBody(), new byte[0]),
+        new Delivery.Label(topic, "", Map.of(), message.getStoreTimestamp()));
+  }
+
+  int subscribers() {
+    return asking(reader::consumers);
   }
 
   Map<String, Long> offsetsAt(Instant time) {
