@@ -25,6 +25,7 @@ public final class TableSchema {
   private final List<Field> fields;
   private final List<String> key;
   private final Map<String, Integer> indexes = new HashMap<>();
+  private final boolean inferred;
   private final int hash;
 
   /**
@@ -34,7 +35,13 @@ public final class TableSchema {
    * @param key the columns that identify a row
    */
   public TableSchema(String dialect, TableName name, List<Field> fields, List<String> key) {
+    this(dialect, name, fields, key, false);
+  }
+
+  private TableSchema(
+      String dialect, TableName name, List<Field> fields, List<String> key, boolean inferred) {
     this.dialect = dialect;
+    this.inferred = inferred;
     this.name = name;
     this.fields = List.copyOf(fields);
     this.key = List.copyOf(key);
@@ -73,6 +80,19 @@ public final class TableSchema {
     return key.get(0).equals(ROW_ID);
   }
 
+  /** Returns the same schema, marked as {@linkplain #isInferred inferred}. */
+  public TableSchema asInferred() {
+    return new TableSchema(dialect, name, fields, key, true);
+  }
+
+  /**
+   * Whether the types only hold the values, and need not be those that the source declares: another
+   * producer's "string" may be a {@code varchar(20)} or an {@code inet}.
+   */
+  public boolean isInferred() {
+    return inferred;
+  }
+
   /** Returns the column's place among the fields, or -1. */
   public int indexOf(String column) {
     return indexes.getOrDefault(column, -1);
@@ -83,6 +103,7 @@ public final class TableSchema {
     return this == other
         || (other instanceof TableSchema that
             && hash == that.hash
+            && inferred == that.inferred
             && dialect.equals(that.dialect)
             && name.equals(that.name)
             && fields.equals(that.fields)

@@ -3,6 +3,7 @@ package dev.highwater.formats.peer;
 import dev.highwater.TableName;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * What the user has said about another producer's messages.
@@ -24,5 +25,13 @@ public record PeerSettings(
     tables = Map.copyOf(tables);
     keys = Map.copyOf(keys);
     producer = Map.copyOf(producer);
+    Producer.check(producer);
+    keys.forEach(
+        (table, key) -> {
+          if (key.isEmpty() || Set.copyOf(key).size() < key.size()) {
+            throw new IllegalArgumentException(
+                "The key of " + table + " must be one or more different columns, but is " + key + ".");
+          }
+        });
   }
 }

@@ -1,0 +1,88 @@
+package dev.highwater.formats.peer;
+
+import dev.highwater.Key;
+import dev.highwater.Row;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Debezium's {@code before}. PostgreSQL logs only a row's replica identity, and the connector fills
+ * the other columns with NULL, a zero or the column's default.
+ */
+record OldRow(
+    Layout layout,
+    Map<String, @Nullable Object> cells,
+    @Nullable ConnectSchema schema,
+    Database database,
+    Producer producer,
+    Allowance allowance) {
+  private static final Pattern ZERO =
+      Pattern.compile("false|[0.:]*+Z?|A++=*+|1970-01-01[T0.:]*+Z?|P0Y0M0DT0H0M0S|\\{}|[0-]{36}");
+
+  Optional<Key> key() {
+    return layout.key(cells, allowance);
+  }
+
+  /** Whether it stands for no row: RocketMQ Connect writes that as NULLs and defaults. */
+  boolean isFiller(boolean fromConnect) {
+    if (database == Database.MYSQL) {
+      return false;
+    }
+    return schema == null
+        ? fromConnect && layout.schema().key().stream().allMatch(this::isFiller)
+        : cells.keySet().stream().allMatch(this::isDefault);
+  }
+
+  /** Whether one of these columns may not have been logged. */
+  boolean hasFillerIn(List<String> columns) {
+    return !isSurelyLogged() && columns.stream().anyMatch(this::isFiller);
+  }
+
+  /**
+   * Returns the row if the source logged all of it. PostgreSQL logs an old row under an unchanged
+   * key only if it logs whole rows.
+   */
+  Optional<Row> whole(boolean underSameKey) {
+    boolean logged =
+        isSurelyLogged()
+            || (underSameKey ? hasValueOutsideKey() : schema != null && hasValueOutsideKey());
+    if (!logged || !cells.keySet().equals(layout.columns().keySet())) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(layout.row(cells, producer.placeholder()::matches, allowance)).filter(Row::isWhole);
+    } catch (Refusal e) {
+      // A value that cannot be read must not hold up the change that replaces it.
+      return Optional.empty();
+    }
+  }
+
+  private boolean isSurelyLogged() {
+    return database == Database.MYSQL || producer.choice(Producer.IDENTITY).equals("full");
+  }
+
+  private boolean hasValueOutsideKey() {
+    return cells.keySet().stream().anyMatch(name -> !layout.schema().key().contains(name) && !isFiller(name));
+  }
+
+  private boolean isFiller(String column) {
+    return isDefault(column) || isZero(cells.get(column));
+  }
+
+  private boolean isDefault(String column) {
+    Object value = cells.get(column);
+    ConnectSchema field = schema == null ? null : schema.fields().get(column);
+    return value == null || Codec.isEmptyStruct(value) || (field != null && value.equals(field.fallback()));
+  }
+
+  private static boolean isZero(@Nullable Object value) {
+    if (value instanceof Map<?, ?> parts) {
+      return parts.containsKey("wkb") || parts.values().stream().allMatch(OldRow::isZero);
+    }
+    return value == null
+        || (value instanceof List<?> elements ? elements.isEmpty() : ZERO.matcher(value.toString()).matches());
+  }
+}

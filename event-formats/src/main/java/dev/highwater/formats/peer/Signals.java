@@ -1,0 +1,85 @@
+package dev.highwater.formats.peer;
+
+import dev.highwater.spi.Delivery;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Recognises the messages that change no row. */
+final class Signals {
+  static final PeerMessage QUIET = new PeerMessage.Signal(null);
+
+  private static final Set<String> HEARTBEAT = Set.of("ts_ms", "ts_us", "ts_ns");
+  private static final Set<String> TRANSACTION = Set.of("status", "id", "ts_ms", "event_count", "data_collections");
+  private static final Pattern OWN_SCHEMA =
+      Pattern.compile("io\\.debezium\\.connector\\.\\w++\\.(?:Heartbeat|TransactionMetadataValue|Notification|MessageValue)");
+  private static final Pattern LOSS =
+      Pattern.compile("(?is)(?:\\s|/\\*.{0,1000}?\\*/)*+(truncate|drop(?=\\s++(?:table|database|schema))|rename(?=\\s++table))");
+  private static final Pattern PARTITION_LOSS = Pattern.compile("(?i)\\b(?:drop|truncate|exchange)\\s++partition\\b");
+
+  private Signals() {}
+
+  /** Takes whether something says that the message is a flattened row. */
+  static Optional<PeerMessage> ofDebezium(Map<String, @Nullable Object> message, String schemaName, boolean marked) {
+    Set<String> names = message.keySet();
+    Object status = message.get("status");
+    boolean bound =
+        ("BEGIN".equals(status) || "END".equals(status))
+            && message.get("id") instanceof String
+            && ((names.contains("event_count") && names.contains("data_collections"))
+                || (!marked && TRANSACTION.containsAll(names)));
+    if (bound
+        || OWN_SCHEMA.matcher(schemaName).matches()
+        || (names.contains("ts_ms") && HEARTBEAT.containsAll(names))) {
+      return Optional.of(QUIET);
+    }
+    boolean reshapes =
+        (names.contains("ddl") || names.contains("tableChanges"))
+            && (message.get("source") instanceof Map || (!marked && names.contains("databaseName")));
+    if (!reshapes) {
+      return Optional.empty();
+    }
+    Facts facts = new Facts(Delivery.Label.NONE);
+    facts.addEnvelope(message);
+    // A snapshot begins by saying that every table is dropped.
+    return Optional.of(
+        facts.kind() == Clues.Kind.STREAMED && message.get("ddl") instanceof String ddl
+            ? ofDdl("", ddl, facts.text("db"), facts.text("table"))
+            : QUIET);
+  }
+
+  static PeerMessage ofCanal(Map<String, @Nullable Object> message) {
+    String verb =
+        switch (String.valueOf(message.get("type"))) {
+          case "TRUNCATE" -> "TRUNCATE";
+          case "ERASE" -> "DROP";
+          case "RENAME" -> "RENAME";
+          default -> "";
+        };
+    return ofDdl(verb, text(message, "sql"), text(message, "database"), text(message, "table"));
+  }
+
+  private static String text(Map<String, @Nullable Object> message, String name) {
+    return message.get(name) instanceof String text ? text : "";
+  }
+
+  private static PeerMessage ofDdl(String knownVerb, String ddl, String database, String table) {
+    Matcher loss = LOSS.matcher(ddl);
+    Matcher partition = PARTITION_LOSS.matcher(ddl);
+    String verb =
+        !knownVerb.isEmpty() ? knownVerb : loss.lookingAt() ? loss.group(1) : partition.find() ? partition.group() : "";
+    if (verb.isEmpty()) {
+      return QUIET;
+    }
+    return new PeerMessage.Signal(
+        "The source ran "
+            + verb.toUpperCase(Locale.ROOT)
+            + " on "
+            + (table.isEmpty() ? database : database + "." + table)
+            + ". Highwater executes no DDL from other producers, so the target now differs from the source.\nRemove or move the same rows in the target, or mirror this source with Highwater's agent, which follows such changes.");
+  }
+}
