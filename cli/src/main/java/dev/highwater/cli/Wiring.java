@@ -1,5 +1,6 @@
 package dev.highwater.cli;
 
+import java.util.ArrayList;
 import dev.highwater.TableName;
 import dev.highwater.TablePattern;
 import dev.highwater.capture.Agent;
@@ -50,21 +51,24 @@ record Wiring(Configuration configuration, Broker broker) {
     return Highwater.pipeline(configuration.name()).from(feed()).agent();
   }
 
-  Highwater pipeline() {
-    Target target = configuration.target().orElseThrow();
+  Highwater pipeline() { return mirror(configuration).from(feed()); }
+
+/** Returns the pipeline, but for its feed. */
+static Highwater mirror(Configuration configuration) { Target target = configuration.target().orElseThrow();
     Highwater pipeline =
         Highwater.pipeline(configuration.name())
-            .from(feed())
             .to(sink(target))
             .mirror(written(target.tables()));
-    target.maxParked().ifPresent(pipeline::maxParked);
+    configuration.producer().describeTo(pipeline); target.maxParked().ifPresent(pipeline::maxParked);
     configuration.redis().ifPresent(pipeline::dedupe);
     return target.asksForBackfills() ? pipeline : pipeline.noAutomaticBackfill();
   }
 
   private RocketMq feed() {
     RocketMq feed = RocketMq.at(broker.access());
-    feed = broker.topic().map(feed::topic).orElse(feed);
+    List<String> topics = new ArrayList<>(broker.topic().stream().toList());
+topics.addAll(configuration.producer().topics());
+feed = topics.isEmpty() ? feed : feed.topics(topics.toArray(String[]::new));
     feed = broker.group().map(feed::group).orElse(feed);
     return broker.instanceId().map(feed::instanceId).orElse(feed);
   }

@@ -53,7 +53,7 @@ public final class Parts {
     return buffer.array();
   }
 
-  static boolean isPart(byte[] body) {
+  public static boolean isPart(byte[] body) {
     return body.length >= HEADER && ByteBuffer.wrap(body).getInt() == MAGIC;
   }
 

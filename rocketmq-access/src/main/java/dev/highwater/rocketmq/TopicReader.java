@@ -34,21 +34,24 @@ public final class TopicReader {
   private static final int MOST_LOOKED_BACK = 200_000;
 
   private final MQClientInstance client;
-  private final String topic;
+  private final List<String> topics;
   private final String group;
 
   /** Takes the group under which the broker checks access. No offset is stored for it. */
-  public TopicReader(MQClientInstance client, String topic, String group) {
-    this.client = client;
-    this.topic = topic;
+  public TopicReader(MQClientInstance client, String topic, String group) { this(client, List.of(topic), group); }
+
+/** Looks into several topics as into one, which is missing only if all are. */
+public TopicReader(MQClientInstance client, List<String> topics, String group) { this.client = client; this.topics = topics;
     this.group = group;
   }
 
   /** Returns the queues of the brokers that are up, and fails if the topic is missing. */
   public List<MessageQueue> queues()
-      throws MQClientException, RemotingException, InterruptedException {
-    List<MessageQueue> queues =
-        List.copyOf(
+      throws MQClientException, RemotingException, InterruptedException { List<MessageQueue> queues = new ArrayList<>(); int missing = 0;
+for (String topic : topics) { try { queues.addAll(queuesOf(topic)); } catch (MQClientException e) { if (e.getResponseCode() != ResponseCode.TOPIC_NOT_EXIST || ++missing == topics.size()) { throw e; } } }
+return queues; }
+
+private List<MessageQueue> queuesOf(String topic) throws MQClientException, RemotingException, InterruptedException { List<MessageQueue> queues = List.copyOf(
             MQClientInstance.topicRouteData2TopicSubscribeInfo(
                 topic,
                 client
@@ -170,7 +173,7 @@ public final class TopicReader {
       throws MQBrokerException, RemotingException, InterruptedException {
     PullMessageRequestHeader request = new PullMessageRequestHeader();
     request.setConsumerGroup(group);
-    request.setTopic(topic);
+    request.setTopic(queue.getTopic());
     request.setBrokerName(queue.getBrokerName());
     request.setQueueId(queue.getQueueId());
     request.setQueueOffset(offset);

@@ -8,6 +8,7 @@ import dev.highwater.TableName;
 import java.sql.Connection;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Rows and bookkeeping that take effect together at {@link #commit}, or not at all. */
@@ -20,6 +21,14 @@ public interface SinkTransaction extends AutoCloseable {
    * does not keep the others out.
    */
   Outcome write(List<Change<Row>> changes);
+
+  /**
+   * Returns, for those of the changes whose row has been written or deleted, the position at which
+   * it last was. A target that cannot tell cheaply returns none. Their tables are prepared.
+   */
+  default Map<Change<Row>, Position> versions(List<Change<Row>> changes) {
+    return Map.of();
+  }
 
   /**
    * Removes the rows that were last written below {@code snapshot}, and raises the floor to it.

@@ -1,5 +1,8 @@
 package dev.highwater.runtime;
 
+import java.util.List;
+import java.util.stream.Stream;
+
 import dev.highwater.rocketmq.BrokerAccess;
 import dev.highwater.rocketmq.BrokerNames;
 import dev.highwater.runtime.internal.rocketmq.RocketMqSession;
@@ -9,17 +12,16 @@ import org.jspecify.annotations.Nullable;
 /** A RocketMQ topic as a pipeline's feed. Immutable: each setter returns a new feed. */
 public final class RocketMq implements Feed {
   private final BrokerAccess broker;
-  private final @Nullable String topic;
+  private final List<String> topics;
   private final @Nullable String group;
   private final @Nullable String instanceId;
 
   private RocketMq(
       BrokerAccess broker,
-      @Nullable String topic,
-      @Nullable String group,
+      List<String> topics, @Nullable String group,
       @Nullable String instanceId) {
     this.broker = broker;
-    this.topic = topic;
+    this.topics = topics;
     this.group = group;
     this.instanceId = instanceId;
   }
@@ -31,20 +33,23 @@ public final class RocketMq implements Feed {
 
   /** For a cluster that needs ACL keys or TLS. */
   public static RocketMq at(BrokerAccess broker) {
-    return new RocketMq(broker, null, null, null);
+    return new RocketMq(broker, List.of(), null, null);
   }
 
   /** By default, the pipeline's name. */
   public RocketMq topic(String topic) {
-    return new RocketMq(broker, BrokerNames.checked("topic", topic), group, instanceId);
-  }
+    return topics(topic); }
+
+/** Reads several topics, as when another producer writes one for each table. */
+public RocketMq topics(String... topics) { if (topics.length == 0) { throw new IllegalArgumentException("The list of topics is empty. Name at least one."); }
+return new RocketMq(broker, Stream.of(topics).map(topic -> BrokerNames.checked("topic", topic)).distinct().toList(), group, instanceId); }
 
   /**
    * By default, the pipeline's name and an id stored in its target. Pipelines in one group split
    * the stream between them, so they must all write to the same target.
    */
   public RocketMq group(String group) {
-    return new RocketMq(broker, topic, BrokerNames.checked("group", group), instanceId);
+    return new RocketMq(broker, topics, BrokerNames.checked("group", group), instanceId);
   }
 
   /**
@@ -58,7 +63,7 @@ public final class RocketMq implements Feed {
               + instanceId
               + "' cannot be an instance id. Use 1 to 100 letters, digits, '.', '_' and '-'.");
     }
-    return new RocketMq(broker, topic, group, instanceId);
+    return new RocketMq(broker, topics, group, instanceId);
   }
 
   @Override
@@ -66,7 +71,7 @@ public final class RocketMq implements Feed {
     String name = BrokerNames.from(consumer);
     return new RocketMqSession(
         broker,
-        topic == null ? name : topic,
+        topics.isEmpty() ? List.of(name) : topics,
         group == null ? name + "-" + targetId : group,
         instanceId);
   }

@@ -27,7 +27,7 @@ public record Configuration(
     Optional<Target> target,
     Optional<RedisDedupe> redis,
     Optional<InetSocketAddress> http,
-    Path stateDir) {
+Producer producer, Path stateDir) {
 
   /**
    * Checks the whole file. A source or target that is not needed may be incomplete or absent, and
@@ -47,7 +47,7 @@ public record Configuration(
             "tables",
             "state-dir",
             "redis",
-            "http");
+            "producer", "http");
     Path folder = Objects.requireNonNull(file.toAbsolutePath().getParent());
     boolean captures = needs.contains(Need.SOURCE);
     boolean applies = needs.contains(Need.TARGET);
@@ -67,7 +67,9 @@ public record Configuration(
       tables.loop().ifPresent(table -> to.get("url").report(loopMessage(table.toString())));
     }
     Setting rocketmq = section(root, "rocketmq", needs.contains(Need.ROCKETMQ), "name-server");
-    Optional<Broker> broker = Broker.read(rocketmq.neededIf(true), folder, captures, applies);
+    Section brokerKeys = Broker.open(rocketmq.neededIf(true));
+Optional<Broker> broker = Broker.read(brokerKeys, folder, captures, applies);
+Producer producer = Producer.read(brokerKeys.get("topics").neededIf(applies), root.get("producer").neededIf(applies), tables);
     Path stateDir = stateDir(root.get("state-dir").neededIf(captures || !rocketmq.isSet()), folder);
     Optional<InetSocketAddress> http = http(root.get("http").neededIf(needs.contains(Need.HTTP)));
 
@@ -79,7 +81,7 @@ public record Configuration(
         applies ? target : Optional.empty(),
         redis,
         needs.contains(Need.HTTP) ? http : Optional.empty(),
-        stateDir);
+producer, stateDir);
   }
 
   private static Setting section(Section root, String key, boolean needed, String contents) {

@@ -24,10 +24,12 @@ import org.jspecify.annotations.Nullable;
  * once, so they see a queue in its order; those that take lists get theirs at the end.
  */
 final class Dispatch {
-  /** What outlives a failed transaction, for one queue. */
+  private record Place(long offset, int index) {}
+
+/** What outlives a failed transaction, for one queue. */
   static final class Memory {
-    /** For handlers whose work is not rolled back: the offset up to which it is done. */
-    private final Map<String, Long> doneTo = new HashMap<>();
+    /** For handlers whose work is not rolled back: the message up to which it is done. */
+ private final Map<String, Place> doneTo = new HashMap<>();
 
     /** Halved when a list fails, so that the change to blame comes to stand alone. */
     private int longestList = Integer.MAX_VALUE;
@@ -101,7 +103,7 @@ final class Dispatch {
     pass.afterCommit.add(
         () -> {
           long committed = pass.progress.state().nextOffset();
-          memory.doneTo.values().removeIf(offset -> offset < committed);
+          memory.doneTo.values().removeIf(place -> place.offset() < committed);
           if (isFull()) {
             memory.longestList = (int) Math.min(Integer.MAX_VALUE, 2L * memory.longestList);
           }
@@ -158,7 +160,7 @@ final class Dispatch {
     String id = UUID.nameUUIDFromBytes((handler.name() + change.id()).getBytes(UTF_8)).toString();
     pass.toPark.add(
         new ParkedChange(
-            id, pass.queue, message.delivery(), change.table(), change.position(), line, cause));
+            id, pass.queue, message.kept(), change.table(), change.position(), line, cause));
   }
 
   private Set<ParkedChange.Line> lines() {
@@ -183,12 +185,12 @@ final class Dispatch {
   }
 
   private boolean isDue(HandlerSpec handler, Message message) {
-    return message.offset() > memory.doneTo.getOrDefault(handler.name(), -1L);
+    Place done = memory.doneTo.get(handler.name()); return done == null || message.offset() > done.offset() || (message.offset() == done.offset() && message.index() > done.index());
   }
 
   private void done(HandlerSpec handler, Message message) {
     if (!calls.isTransactional(handler)) {
-      memory.doneTo.put(handler.name(), message.offset());
+      memory.doneTo.put(handler.name(), new Place(message.offset(), message.index()));
     }
   }
 

@@ -30,7 +30,7 @@ final class Engine implements Feed.Receiver {
   private final Plan plan;
   private final FailurePolicy policy;
   private final Health health;
-  private final MessageDecoder decoder = new MessageDecoder();
+  private final Decoding decoding;
   private final List<Stage> stages = new ArrayList<>();
   private final List<StageReader> readers = new ArrayList<>();
   private final List<Upkeep> upkeeps = new ArrayList<>();
@@ -45,20 +45,20 @@ final class Engine implements Feed.Receiver {
     this.plan = resources.plan();
     this.policy = policy;
     this.health = health;
-    this.parking = new Parking(resources, health);
+    this.decoding = new Decoding(plan); this.parking = new Parking(resources, health);
     this.orders = new ReplayOrders(resources);
     this.held = new HeldParts(plan.clock());
     this.blockage = new Blockage(resources, health);
     if (!plan.mirrored().isEmpty()) {
-      stages.add(new MirrorStage(resources, decoder, parking, health));
+      stages.add(new MirrorStage(resources, decoding, parking, health));
     }
     if (!plan.handlers().isEmpty()) {
-      stages.add(new HandlerStage(resources, decoder, health));
+      stages.add(new HandlerStage(resources, decoding, health));
     }
     for (Stage stage : stages) {
       Upkeep upkeep = new Upkeep(resources, stage, policy, health);
       upkeeps.add(upkeep);
-      readers.add(new StageReader(resources, stage, upkeep, parking, orders, health));
+      readers.add(new StageReader(resources, stage, decoding, upkeep, parking, orders, health));
     }
   }
 
@@ -130,7 +130,7 @@ final class Engine implements Feed.Receiver {
       return Feed.Verdict.REWIND;
     }
     List<Message> messages =
-        batch.stream().map(delivery -> Message.read(decoder, delivery)).toList();
+        batch.stream().map(decoding::read).toList();
     if (!held.isHolder(queue)
         && messages.stream().noneMatch(message -> message.event() instanceof Event.Part)) {
       return held.mustRewind(queue) ? Feed.Verdict.REWIND : apply(queue, messages);
@@ -140,12 +140,18 @@ final class Engine implements Feed.Receiver {
         .orElse(Feed.Verdict.AGAIN);
   }
 
-  private Feed.Verdict assemble(String queue, Deque<Message> parts, List<Message> batch) {
+  /** As {@link #receive}, for messages that were taken out of their queues, so that no chain holds. */
+Feed.Verdict receiveLoose(String queue, List<Delivery> batch) { return apply(queue, batch.stream().map(decoding::read).map(Message::unchained).toList()); }
+
+/** Tries the parked changes until no more of them land. */
+void settleParked() { for (long before = Long.MAX_VALUE, now; (now = resources.read(Ledger::parkedCount)) > 0 && now < before; before = now) { parking.retry(stages); } }
+
+private Feed.Verdict assemble(String queue, Deque<Message> parts, List<Message> batch) {
     boolean settled = parts.isEmpty();
     List<Message> open = List.of();
     try {
       parts.addAll(batch);
-      Assembly.Result assembled = Assembly.of(parts, decoder);
+      Assembly.Result assembled = Assembly.of(parts, decoding.own());
       Feed.Verdict verdict = apply(queue, assembled.ready());
       if (verdict != Feed.Verdict.DONE) {
         return settled ? verdict : Feed.Verdict.REWIND;

@@ -1,5 +1,7 @@
 package dev.highwater.runtime.internal;
 
+import dev.highwater.runtime.internal.binding.MemberTypes;
+import dev.highwater.spi.KnownTable;
 import static java.util.Objects.requireNonNull;
 
 import dev.highwater.Change;
@@ -41,14 +43,15 @@ final class HandlerStage implements Stage {
 
   private final Resources resources;
   private final Plan plan;
-  private final MessageDecoder decoder;
+  private final Decoding decoding;
+private final PeerMarks peerMarks;
   private final Health health;
   private final Map<String, Dispatch.Memory> memories = new ConcurrentHashMap<>();
 
-  HandlerStage(Resources resources, MessageDecoder decoder, Health health) {
+  HandlerStage(Resources resources, Decoding decoding, Health health) {
     this.resources = resources;
     this.plan = resources.plan();
-    this.decoder = decoder;
+    this.decoding = decoding; this.peerMarks = new PeerMarks(plan);
     this.health = health;
   }
 
@@ -63,8 +66,15 @@ final class HandlerStage implements Stage {
         .anyMatch(handler -> handler.needsCopies() && handler.covers(table));
   }
 
-  @Override
-  public void prepare(List<Message> messages) {}
+  @Override public boolean uses(TableName table) { return plan.handlers().stream().anyMatch(handler -> handler.covers(table)); }
+
+@Override public Optional<KnownTable> known(TableName table) {
+Optional<KnownTable> mirrored = plan.mirrors(table) ? resources.target().describe(table) : Optional.empty();
+return mirrored.or(() -> Optional.of(MemberTypes.of(plan.handlers().stream().filter(handler -> handler.covers(table)).toList()))); }
+
+@Override public Map<Change<Row>, Position> versions(SinkTransaction transaction, List<Change<Row>> changes) { return peerMarks.versions(transaction.ledger(), changes); }
+
+@Override public void prepare(List<Message> messages) {}
 
   @Override
   public void restart(String queue) {
@@ -86,14 +96,13 @@ final class HandlerStage implements Stage {
     Dispatch dispatch =
         new Dispatch(
             pass, handlers, new Calls(plan, health, pass.transaction, pass.endings), memory);
-    RowGuard guard = new RowGuard(plan, pass, this::needsCopy, handlers);
+    RowGuard guard = new RowGuard(plan, pass, this::needsCopy, handlers, peerMarks);
     Instant deadline = plan.clock().instant().plus(SLICE);
     int taken = 0;
     for (Message message : pass.messages) {
       boolean barrier = pass.progress.startsEpoch(message) || isTruncate(pass, message, handlers);
       // Other queues must see this one's earlier work committed before they trust its arrival.
-      if (taken > 0
-          && (barrier
+      if (taken > 0 && message.index() == 0 && (barrier
               || pass.progress.followsHole(message)
               || dispatch.isFull()
               || plan.clock().instant().isAfter(deadline))) {
@@ -133,7 +142,8 @@ final class HandlerStage implements Stage {
       dispatch.hole(message);
       progress.crossHole(message);
     }
-    boolean newEpoch = progress.startsEpoch(message);
+    if (message.peer() instanceof Peer.Placed placed && placed.followsHole()) { dispatch.hole(message); }
+boolean newEpoch = progress.startsEpoch(message);
     if (newEpoch && !passEpoch(pass, message)) {
       return false;
     }
@@ -218,7 +228,7 @@ final class HandlerStage implements Stage {
     return requireNonNull(message.link()).queues();
   }
 
-  /** One of the agent's may be any row's change, so going on would break that row's order. */
+  /** It may be any row's change, so going on would break that row's order. */
   private void unreadable(Pass pass, Message message, String fault) {
     String where = "Offset " + message.offset() + " of queue " + pass.queue;
     if (message.link() != null) {
@@ -227,8 +237,9 @@ final class HandlerStage implements Stage {
           SinkException.blocking(
               where + " is the agent's, and handlers must not miss it. " + fault));
     }
-    if (plan.sink() != null) {
-      pass.parkUnreadable(message, fault);
+    if (message.peer() instanceof Peer.Placed placed && placed.isChange() && !plan.has(Plan.Option.SKIP_UNREADABLE)) {
+throw new Setback(message.offset(), SinkException.blocking(where + " is a change, and handlers must not miss it. " + fault + "\nTo pass over such messages, call skipUnreadable().")); }
+if (plan.sink() != null) { pass.parkUnreadable(message, fault);
     } else if (plan.has(Plan.Option.SKIP_UNREADABLE)) {
       pass.afterCommit.add(() -> LOG.warn("{} is skipped. {}", where, fault));
     } else {
@@ -286,17 +297,18 @@ final class HandlerStage implements Stage {
     Map<ParkedChange.Line, Deque<String>> lines = new HashMap<>();
     transaction.ledger().lines().forEach((line, ids) -> lines.put(line, new ArrayDeque<>(ids)));
     Map<ParkedChange, String> outcomes = new LinkedHashMap<>();
+Map<ParkedChange, List<Change<Row>>> readable = decoding.changesOf(changes, this);
     for (ParkedChange parked : changes) {
       ParkedChange.Line line = parked.line();
       Deque<String> waiting = line == null ? null : lines.get(line);
       if (line == null || waiting == null || !parked.id().equals(waiting.peek())) {
         continue;
       }
-      Change<Row> change = Message.read(decoder, parked.message()).change();
+      List<Change<Row>> change = readable.get(parked);
       for (HandlerSpec handler : plan.handlers()) {
         if (change != null && handler.name().equals(line.handler())) {
           Optional<String> failure =
-              calls.tryChanges(handler, List.of(change), handler.needsCopies());
+              calls.tryChanges(handler, change, handler.needsCopies());
           outcomes.put(parked, failure.orElse(""));
           if (failure.isEmpty()) {
             waiting.remove();

@@ -74,7 +74,8 @@ final class Health {
   private final Map<Thread, Watch> calls = new ConcurrentHashMap<>();
   private final Map<String, Set<TableName>> incomplete = new ConcurrentHashMap<>();
   private final Map<String, Long> lastHoles = new ConcurrentHashMap<>();
-  private final LongAdder received = new LongAdder();
+  private final Set<String> losses = ConcurrentHashMap.newKeySet();
+private final LongAdder received = new LongAdder();
   private final LongAdder written = new LongAdder();
   private final LongAdder stale = new LongAdder();
   private final LongAdder refused = new LongAdder();
@@ -217,8 +218,12 @@ final class Health {
     }
   }
 
-  /**
-   * Takes each table's remedy, empty if it mends itself, and logs the tables that were not
+  /** Takes what another producer's stream has lost, which both stages find. */
+void lost(String text, boolean hole) { if (losses.add(text)) { holes.add(hole ? 1 : 0); LOG.error("{}", text); } }
+
+List<String> losses() { return List.copyOf(losses); }
+
+/** Takes each table's remedy, empty if it mends itself, and logs the tables that were not
    * incomplete before.
    */
   void incomplete(String stage, Map<TableName, String> tables) {

@@ -1,5 +1,8 @@
 package dev.highwater.runtime.internal;
 
+import dev.highwater.spi.KnownTable;
+import java.util.Objects;
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -34,7 +37,7 @@ final class MirrorStage implements Stage {
 
   private final Resources resources;
   private final Plan plan;
-  private final MessageDecoder decoder;
+  private final Decoding decoding;
   private final Parking parking;
   private final Health health;
   private final @Nullable RepeatFilter repeats;
@@ -42,10 +45,10 @@ final class MirrorStage implements Stage {
   /** The ids of the target's tables, as this process has noted them in the ledger. */
   private final Map<TableName, String> tableIds = new ConcurrentHashMap<>();
 
-  MirrorStage(Resources resources, MessageDecoder decoder, Parking parking, Health health) {
+  MirrorStage(Resources resources, Decoding decoding, Parking parking, Health health) {
     this.resources = resources;
     this.plan = resources.plan();
-    this.decoder = decoder;
+    this.decoding = decoding;
     this.parking = parking;
     this.health = health;
     Dedupe.Session marks = resources.marks();
@@ -62,7 +65,14 @@ final class MirrorStage implements Stage {
     return plan.mirrors(table);
   }
 
-  /** A restored target may not have the notes that this process wrote. */
+  @Override public boolean uses(TableName table) { return plan.mirrors(table); }
+
+@Override public Optional<KnownTable> known(TableName table) { return resources.target().describe(table); }
+
+@Override public Map<Change<Row>, Position> versions(SinkTransaction transaction, List<Change<Row>> changes) {
+return transaction.versions(changes.stream().filter(change -> uses(change.table())).toList()); }
+
+/** A restored target may not have the notes that this process wrote. */
   @Override
   public void restart(String queue) {
     tableIds.replaceAll((table, id) -> "");
@@ -71,15 +81,7 @@ final class MirrorStage implements Stage {
   @Override
   public void prepare(List<Message> messages) {
     List<TableSchema> schemas = new ArrayList<>();
-    for (Message message : messages) {
-      if (message.event() instanceof Event.Changed changed) {
-        schemas.add(changed.change().origin().schema());
-      } else if (message.event() instanceof Event.BackfillBegin begin) {
-        schemas.add(begin.schema());
-      } else if (message.event() instanceof Event.Reshaped reshaped) {
-        schemas.add(reshaped.schema());
-      }
-    }
+    messages.forEach(message -> schemas.addAll(message.schemas()));
     // A shape that comes back is prepared again, so that the sink knows which was the last.
     Map<TableName, TableSchema> latest = new HashMap<>();
     Map<TableName, SinkException> stops = new LinkedHashMap<>();
@@ -126,8 +128,8 @@ final class MirrorStage implements Stage {
         pass.transaction.write(
             fresh.stream().map(message -> requireNonNull(message.change())).toList());
     IdentityHashMap<Change<Row>, String> causes = causes(outcome);
-    for (Message message : pass.messages) {
-      Change<Row> change = message.change();
+    int outdated = 0;
+for (Message message : pass.messages) { Change<Row> change = changeIn(message);
       String cause = change == null || causes.isEmpty() ? null : causes.get(change);
       if (message.fault() != null) {
         pass.parkUnreadable(message, message.fault());
@@ -136,16 +138,11 @@ final class MirrorStage implements Stage {
             new ParkedChange(
                 change.id(),
                 pass.queue,
-                message.delivery(),
-                change.table(),
-                change.position(),
-                null,
-                cause));
-      }
+                message.kept(), change.table(), change.position(), null, cause)); } else if (change != null && isStale(pass, message)) { outdated++; }
       pass.progress.advance(message);
     }
-    pass.afterCommit.add(
-        () -> {
+    int stale = Math.max(0, outdated - (mirrored.size() - fresh.size()));
+pass.afterCommit.add( () -> { health.stale(stale);
           health.mirrored(mirrored.size(), outcome.written());
           health.deduplicated(mirrored.size() - fresh.size());
           if (repeats != null) {
@@ -160,7 +157,11 @@ final class MirrorStage implements Stage {
         });
   }
 
-  private @Nullable Change<Row> changeIn(Message message) {
+  private static boolean isStale(Pass pass, Message message) {
+if (message.peer() instanceof Peer.Placed placed) { return placed.stale(); }
+return message.change() instanceof Change.Backfilled ? !pass.progress.isNew(message) : !pass.progress.isNewChange(message); }
+
+private @Nullable Change<Row> changeIn(Message message) {
     Change<Row> change = message.change();
     return change != null && plan.mirrors(change.table()) ? change : null;
   }
@@ -173,45 +174,34 @@ final class MirrorStage implements Stage {
 
   @Override
   public int retry(List<ParkedChange> page) {
-    Map<ParkedChange, Change<Row>> readable = readable(page);
+    Map<ParkedChange, List<Change<Row>>> readable = readable(page);
     if (readable.isEmpty()) {
       return 0;
     }
-    readable.values().stream()
-        .map(change -> change.origin().schema())
+    List<Change<Row>> changes = readable.values().stream().flatMap(List::stream).toList();
+changes.stream() .map(change -> change.origin().schema())
         .distinct()
         .forEach(this::prepare);
     try (SinkTransaction transaction = resources.target().begin()) {
-      Outcome outcome = transaction.write(List.copyOf(readable.values()));
+      Outcome outcome = transaction.write(changes);
       IdentityHashMap<Change<Row>, String> causes = causes(outcome);
       int released =
           Parking.settle(
-              transaction.ledger(), readable.keySet(), parked -> causes.get(readable.get(parked)));
+              transaction.ledger(), readable.keySet(), parked -> requireNonNull(readable.get(parked)).stream().map(causes::get).filter(Objects::nonNull).findFirst().orElse(null));
       transaction.commit();
       health.mirrored(0, outcome.written());
       return released;
     }
   }
 
-  /** A message that one release could not read, the next may. */
-  private Map<ParkedChange, Change<Row>> readable(List<ParkedChange> page) {
-    Map<ParkedChange, Change<Row>> changes = new LinkedHashMap<>();
-    for (ParkedChange parked : page) {
-      Change<Row> change =
-          parked.line() == null ? changeIn(Message.read(decoder, parked.message())) : null;
-      if (change != null) {
-        changes.put(parked, change);
-      }
-    }
-    return changes;
-  }
+  private Map<ParkedChange, List<Change<Row>>> readable(List<ParkedChange> page) { return decoding.changesOf(page.stream().filter(parked -> parked.line() == null).toList(), this); }
 
   @Override
   public void sweep(Completeness.Sweep sweep, Predicate<SinkTransaction> claim) {
     List<Origin> spared = new ArrayList<>();
     parking.forEachPage(
         page ->
-            readable(page).values().stream()
+            readable(page).values().stream().flatMap(List::stream)
                 .filter(
                     change ->
                         change instanceof Change.Backfilled && change.table().equals(sweep.table()))

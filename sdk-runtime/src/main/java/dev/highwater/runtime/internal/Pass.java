@@ -52,6 +52,6 @@ final class Pass {
         queue + " " + message.offset() + " " + UUID.nameUUIDFromBytes(message.delivery().body());
     String id = UUID.nameUUIDFromBytes(place.getBytes(UTF_8)).toString();
     toPark.add(
-        new ParkedChange(id, queue, message.delivery(), null, from.heartbeat(), null, fault));
+        new ParkedChange(id, queue, message.kept(), null, from.heartbeat(), null, fault));
   }
 }

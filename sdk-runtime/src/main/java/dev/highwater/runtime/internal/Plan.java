@@ -1,5 +1,7 @@
 package dev.highwater.runtime.internal;
 
+import dev.highwater.formats.peer.PeerSettings;
+import java.util.stream.Stream;
 import dev.highwater.TableName;
 import dev.highwater.TablePattern;
 import dev.highwater.runtime.TransactionHook;
@@ -24,8 +26,7 @@ public record Plan(
     @Nullable TransactionHook hook,
     int maxParked,
     Duration hangAfter,
-    Set<Option> options,
-    Clock clock) {
+    Set<Option> options, PeerSettings peers, Clock clock) {
 
   /** Departures from the defaults. */
   public enum Option {
@@ -83,10 +84,13 @@ public record Plan(
   /** Returns this plan with stand-ins, through which a test watches it and injects faults. */
   public Plan with(@Nullable Sink sink, @Nullable Dedupe dedupe, List<HandlerSpec> handlers) {
     return new Plan(
-        name, feed, sink, dedupe, mirrored, handlers, hook, maxParked, hangAfter, options, clock);
+        name, feed, sink, dedupe, mirrored, handlers, hook, maxParked, hangAfter, options, peers, clock);
   }
 
-  boolean mirrors(TableName table) {
+  /** Returns the names of the stages that have work. */
+List<String> stages() { return Stream.of(Stage.MIRROR, Stage.HANDLERS).filter(stage -> !(stage.equals(Stage.MIRROR) ? mirrored : handlers).isEmpty()).toList(); }
+
+boolean mirrors(TableName table) {
     return TablePattern.anyMatches(mirrored, table);
   }
 

@@ -1,5 +1,6 @@
 package dev.highwater.runtime.internal;
 
+import dev.highwater.runtime.internal.peer.PeerOrder;
 import static java.util.Objects.requireNonNull;
 
 import dev.highwater.Change;
@@ -38,6 +39,7 @@ final class QueueProgress {
   private boolean backfillEnded;
   private @Nullable Beat lastBeat;
   private boolean agentIsStale;
+private @Nullable PeerOrder order;
 
   QueueProgress(
       String queue,
@@ -52,18 +54,18 @@ final class QueueProgress {
     last = from.last();
     heartbeat = from.heartbeat();
     handled = from.handled();
-    copying = from.copying();
+    copying = from.copying(); order = from.order();
   }
 
   /**
-   * Drops the messages that the state covers. If one of them is new by its sequence, the broker has
+   * Drops the messages that the state covers. If one of them is new by its sequence, or by its time where it has none, the broker has
    * lost the queue and counts offsets afresh, and none is dropped.
    */
   static List<Message> unseen(QueueState from, List<Message> batch) {
     Sequence last = from.replay() == null ? from.last() : from.replay().resume().last();
     int covered = 0;
     for (; covered < batch.size() && batch.get(covered).offset() < from.nextOffset(); covered++) {
-      Link link = batch.get(covered).link();
+      Link link = batch.get(covered).link(); if (from.order() != null && !from.isAgents() && batch.get(covered).delivery().label().storedAt() > from.order().storedAt()) { return batch; }
       if (link != null && (last == null ? from.replay() == null : link.sequence().isAfter(last))) {
         return batch;
       }
@@ -129,7 +131,8 @@ final class QueueProgress {
       last = requireNonNull(message.link()).sequence();
       heed(message);
     }
-    nextOffset = message.offset() + 1;
+    if (message.peer() instanceof Peer.Placed placed) { order = placed.order(); }
+ nextOffset = message.offset() + 1;
   }
 
   private void heed(Message message) {
@@ -181,8 +184,7 @@ final class QueueProgress {
         from.waitingAt(),
         from.passed(),
         copying,
-        from.replayId(),
-        replay);
+        from.replayId(), replay, order);
   }
 
   /** In order. Most batches have none. */

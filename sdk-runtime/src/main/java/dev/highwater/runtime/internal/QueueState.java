@@ -1,5 +1,6 @@
 package dev.highwater.runtime.internal;
 
+import dev.highwater.runtime.internal.peer.PeerOrder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.highwater.Position;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param copying whether a backfill for this consumer may be open
  * @param replayId the last order to replay that was taken up
  * @param replay the replay under way
+ * @param order set once another producer has written to the queue; never changed
  */
 record QueueState(
     long nextOffset,
@@ -33,11 +35,9 @@ record QueueState(
     Position waitingAt,
     Position passed,
     boolean copying,
-    long replayId,
-    @Nullable Replay replay) {
+    long replayId, @Nullable Replay replay, @Nullable PeerOrder order) {
 
-  /**
-   * Goes over old messages, for one handler or with an empty name for all, and then goes on from
+ /** Goes over old messages, for one handler or with an empty name for all, and then goes on from
    * {@code resume}.
    */
   record Replay(String handler, QueueState resume) {}
@@ -53,9 +53,7 @@ record QueueState(
         Position.START,
         Position.START,
         Position.START,
-        false,
-        replayId,
-        replay);
+        false, replayId, replay, null);
   }
 
   /** For a queue of which nothing is known but how far it was acknowledged. */
@@ -76,7 +74,7 @@ record QueueState(
 
   QueueState withReplayId(long id) {
     return new QueueState(
-        nextOffset, last, heartbeat, handled, waitingAt, passed, copying, id, replay);
+        nextOffset, last, heartbeat, handled, waitingAt, passed, copying, id, replay, order);
   }
 
   QueueState atBarrier(Position arrived, Position through) {
@@ -87,12 +85,13 @@ record QueueState(
         handled,
         waitingAt.max(arrived),
         passed.max(through),
-        copying,
-        replayId,
-        replay);
+        copying, replayId, replay, order);
   }
 
-  /** Returns how far the queue has come, for other queues' barriers. */
+  /** Whether Highwater's agent has written to the queue. */
+boolean isAgents() { return last != null && !last.equals(Sequence.NONE); }
+
+/** Returns how far the queue has come, for other queues' barriers. */
   Position arrival() {
     return heartbeat.max(waitingAt).max(handled);
   }
@@ -105,7 +104,7 @@ record QueueState(
 
   private static QueueState parse(long nextOffset, String text) {
     String[] fields = text.split(" ", 10);
-    String[] last = fields[0].split("/", -1);
+    String[] chain = fields[0].split(";", 2); String[] last = chain[0].split("/", -1);
     Replay replay =
         fields.length < 10
             ? null
@@ -119,8 +118,7 @@ record QueueState(
         Position.parse(fields[3]),
         Position.parse(fields[4]),
         Boolean.parseBoolean(fields[5]),
-        Long.parseLong(fields[6]),
-        replay);
+        Long.parseLong(fields[6]), replay, chain.length < 2 ? null : PeerOrder.parse(chain[1]));
   }
 
   Checkpoint checkpoint(String stage, String queue) {
@@ -129,7 +127,7 @@ record QueueState(
 
   private String text() {
     String own =
-        (last == null ? "?" : last.run() + "/" + last.number())
+        (last == null ? "?" : last.run() + "/" + last.number()) + (order == null ? "" : ";" + order.text())
             + " "
             + heartbeat
             + " "

@@ -26,10 +26,11 @@ final class RowGuard {
   private final Predicate<TableName> marked;
   private final Map<RowId, Position> known = new HashMap<>();
   private final Map<RowId, Position> raised = new HashMap<>();
-  private int repeats;
+  private final List<HandlerSpec> handlers;
+private final PeerMarks.Guard peers;
+private int repeats;
 
-  RowGuard(Plan plan, Pass pass, Predicate<TableName> needsCopy, List<HandlerSpec> handlers) {
-    this.pass = pass;
+  RowGuard(Plan plan, Pass pass, Predicate<TableName> needsCopy, List<HandlerSpec> handlers, PeerMarks peerMarks) { this.pass = pass; this.handlers = handlers; this.peers = peerMarks.guard(pass);
     Map<TableName, Boolean> answers = new HashMap<>();
     boolean always = plan.sink() == null && plan.dedupe() != null;
     boolean copying =
@@ -38,7 +39,7 @@ final class RowGuard {
                 .anyMatch(
                     message ->
                         message.event() instanceof Event.BackfillBegin
-                            || message.change() instanceof Change.Backfilled);
+                            || (message.peer() == null && message.change() instanceof Change.Backfilled));
     marked =
         table ->
             answers.computeIfAbsent(
@@ -52,7 +53,7 @@ final class RowGuard {
     Set<RowId> wanted = new HashSet<>();
     for (Message message : pass.messages) {
       Change<Row> change = message.change();
-      if (change != null && marked.test(change.table())) {
+      if (change != null && message.peer() == null && marked.test(change.table())) {
         if (change instanceof Change.Backfilled) {
           wanted.add(rowOf(change, Key.NONE));
         }
@@ -75,8 +76,8 @@ final class RowGuard {
     if (change == null) {
       return false;
     }
-    boolean admitted =
-        change instanceof Change.Backfilled ? isCurrent(message, change) : isNew(message, change);
+    if (message.peer() != null && change instanceof Change.Backfilled && handlers.stream().noneMatch(handler -> handler.takes(change))) { return false; }
+boolean admitted = message.peer() != null ? peers.admits(change) : change instanceof Change.Backfilled ? isCurrent(message, change) : isNew(message, change);
     repeats += admitted ? 0 : 1;
     return admitted;
   }
@@ -120,7 +121,7 @@ final class RowGuard {
     return repeats;
   }
 
-  void save() {
+  void save() { peers.save();
     Ledger ledger = pass.transaction.ledger();
     if (!raised.isEmpty()) {
       ledger.markHandled(pass.queue, raised);

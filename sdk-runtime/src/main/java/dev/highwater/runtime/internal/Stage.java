@@ -1,5 +1,11 @@
 package dev.highwater.runtime.internal;
 
+import dev.highwater.Change;
+import dev.highwater.Position;
+import dev.highwater.Row;
+import dev.highwater.spi.KnownTable;
+import java.util.Map;
+import java.util.Optional;
 import dev.highwater.TableName;
 import dev.highwater.spi.ParkedChange;
 import dev.highwater.spi.SinkTransaction;
@@ -16,7 +22,16 @@ interface Stage {
   /** Whether it keeps a copy of the table, which only a whole backfill makes complete. */
   boolean needsCopy(TableName table);
 
-  /** Does what must come before a transaction with these messages. */
+  /** Whether it does anything with the table's changes. */
+boolean uses(TableName table);
+
+/** Returns what it knows of a table, for messages that lack their types or their key. */
+Optional<KnownTable> known(TableName table);
+
+/** Returns the position of the last change that each one's row has had, where it can tell. */
+Map<Change<Row>, Position> versions(SinkTransaction transaction, List<Change<Row>> changes);
+
+/** Does what must come before a transaction with these messages. */
   void prepare(List<Message> messages);
 
   /**

@@ -1,5 +1,6 @@
 package dev.highwater.runtime.internal;
 
+import java.util.ArrayList;
 import dev.highwater.spi.Checkpoint;
 import dev.highwater.spi.Feed;
 import dev.highwater.spi.Ledger;
@@ -22,6 +23,7 @@ final class StageReader {
 
   private final Resources resources;
   private final Stage stage;
+private final Decoding decoding;
   private final Upkeep upkeep;
   private final Parking parking;
   private final ReplayOrders orders;
@@ -32,13 +34,12 @@ final class StageReader {
 
   StageReader(
       Resources resources,
-      Stage stage,
-      Upkeep upkeep,
+      Stage stage, Decoding decoding, Upkeep upkeep,
       Parking parking,
       ReplayOrders orders,
       Health health) {
     this.resources = resources;
-    this.stage = stage;
+    this.stage = stage; this.decoding = decoding;
     this.upkeep = upkeep;
     this.parking = parking;
     this.orders = orders;
@@ -73,7 +74,7 @@ final class StageReader {
     return QueueState.allOf(Stage.MIRROR, stored).getOrDefault(queue, QueueState.START);
   }
 
-  Result read(String queue, List<Message> batch) {
+  Result read(String queue, List<Message> messages) { List<Message> batch = decoding.decode(messages, stage);
     stage.prepare(batch);
     Setback setback = null;
     while (true) {
@@ -95,15 +96,10 @@ final class StageReader {
         if (now.isEmpty() && setback != null) {
           throw setback.failure();
         }
-        Pass pass =
-            new Pass(
-                transaction,
-                endings,
-                queue,
-                state,
-                now,
+        List<PeerNotes.News> losses = new ArrayList<>();
+Pass pass = new Pass( transaction, endings, queue, state, Placing.place(stage, transaction, queue, state, now, losses::addAll),
                 new QueueProgress(queue, state, stage::needsCopy, resources::isAudience));
-        long next = commit(pass);
+        long next = commit(pass); losses.forEach(loss -> health.lost(loss.text(), loss.hole()));
         if (pass.waitsFor != null) {
           return new Result(Feed.Verdict.AGAIN, pass.waitsFor);
         }
@@ -169,7 +165,7 @@ final class StageReader {
 
     reached.put(pass.queue, next.nextOffset());
     pass.afterCommit.forEach(Runnable::run);
-    parking.announce(pass.toPark);
+    parking.announce(pass.toPark); health.refused(pass.toPark.size());
     upkeep.saw(pass.queue, progress);
     if (pass.waitsFor != null) {
       upkeep.waitsAt(pass.arrived);

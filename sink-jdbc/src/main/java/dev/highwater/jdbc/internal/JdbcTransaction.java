@@ -1,5 +1,6 @@
 package dev.highwater.jdbc.internal;
 
+import java.util.Map;
 import dev.highwater.Change;
 import dev.highwater.Origin;
 import dev.highwater.Position;
@@ -45,8 +46,9 @@ final class JdbcTransaction implements SinkTransaction {
     return mirror.write(sql, changes);
   }
 
-  @Override
-  public long sweep(TableName table, Position snapshot, Collection<Origin> spared) {
+  @Override public Map<Change<Row>, Position> versions(List<Change<Row>> changes) { return mirror.versions(sql, changes); }
+
+@Override public long sweep(TableName table, Position snapshot, Collection<Origin> spared) {
     swept.add(table);
     return mirror.sweep(sql, table, snapshot, spared);
   }

@@ -1,5 +1,6 @@
 package dev.highwater.jdbc.internal;
 
+import java.util.IdentityHashMap;
 import dev.highwater.Change;
 import dev.highwater.Origin;
 import dev.highwater.Position;
@@ -121,7 +122,14 @@ final class Mirror {
     return tally.outcome();
   }
 
-  /** Trouble may mean that the table has been altered, or lead someone to alter it. */
+  Map<Change<Row>, Position> versions(Sql sql, List<Change<Row>> changes) {
+dialect.beforeRows(sql);
+IdentityHashMap<Change<Row>, Position> found = new IdentityHashMap<>();
+changes.stream().filter(change -> !(change instanceof Change.Truncate)).collect(Collectors.groupingBy(change -> change.origin().schema()))
+.forEach((schema, rows) -> { TargetTable table = tables.get(schema).statements(); if (table != null) { doubtingOnTrouble(schema, new Tally(), () -> new TableWriter(sql, table).readVersions(rows, found)); } });
+return found; }
+
+/** Trouble may mean that the table has been altered, or lead someone to alter it. */
   private void doubtingOnTrouble(TableSchema schema, Tally tally, Runnable work) {
     int refusedBefore = tally.refused();
     boolean smooth = false;

@@ -27,8 +27,9 @@ final class RowBinder implements Function<Row, Object> {
     return type == Row.class ? Function.identity() : new RowBinder(type);
   }
 
-  @Override
-  public Object apply(Row row) {
+  List<RowShape.Member> members() { return shape.members(); }
+
+@Override public Object apply(Row row) {
     List<Source> sources = bySchema.computeIfAbsent(row.schema(), this::match);
     @Nullable Object[] values = new Object[sources.size()];
     for (int i = 0; i < values.length; i++) {

@@ -1,5 +1,12 @@
 package dev.highwater.runtime.internal.rocketmq;
 
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import dev.highwater.rocketmq.BrokerAccess;
 import dev.highwater.spi.Feed;
 import org.apache.rocketmq.client.consumer.DefaultMQPushConsumer;
@@ -16,44 +23,37 @@ import org.apache.rocketmq.remoting.protocol.route.BrokerData;
  * restarted broker. This looks every second, says what is wrong, and hurries the client along.
  */
 final class BrokerWatch implements Runnable {
-  private static final int TIMEOUT_MILLIS = 3_000;
+  private static final Logger LOG = LoggerFactory.getLogger(BrokerWatch.class);
+private static final int TIMEOUT_MILLIS = 3_000;
 
   private final BrokerAccess broker;
   private final MQClientInstance client;
   private final DefaultMQPushConsumer consumer;
-  private final String topic;
+  private final List<String> topics;
   private final Feed.Receiver receiver;
-  private int failures;
+  private final Set<String> told = new HashSet<>();
+private List<String> lastMissing = List.of();
+private int failures;
 
   BrokerWatch(
       BrokerAccess broker,
       MQClientInstance client,
       DefaultMQPushConsumer consumer,
-      String topic,
+      List<String> topics,
       Feed.Receiver receiver) {
     this.broker = broker;
     this.client = client;
     this.consumer = consumer;
-    this.topic = topic;
+    this.topics = topics;
     this.receiver = receiver;
   }
 
   @Override
   public void run() {
     try {
-      look();
-      failures = 0;
-      receiver.trouble(null);
-    } catch (MQClientException e) {
-      report(
-          e.getResponseCode() == ResponseCode.TOPIC_NOT_EXIST
-              ? "The topic "
-                  + topic
-                  + " is not on RocketMQ at "
-                  + broker
-                  + " yet. The agent creates it when it starts."
-              : broker.explain(e));
-    } catch (MQBrokerException | RemotingException | RuntimeException e) {
+      List<String> missing = look(); if (missing.size() < topics.size()) { failures = 0; receiver.trouble(null); tell(missing); } else {
+report("The topic " + String.join(" or ", missing) + " is not on RocketMQ at " + broker + " yet. Its producer creates it when it starts."); }
+} catch (MQClientException | MQBrokerException | RemotingException | RuntimeException e) {
       report(broker.explain(e));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -67,20 +67,20 @@ final class BrokerWatch implements Runnable {
     }
   }
 
-  private void look()
-      throws MQClientException, MQBrokerException, RemotingException, InterruptedException {
-    MQClientAPIImpl api = client.getMQClientAPIImpl();
-    for (BrokerData server :
-        api.getTopicRouteInfoFromNameServer(topic, TIMEOUT_MILLIS).getBrokerDatas()) {
-      if (failures > 0 || !isRegistered(api, server)) {
-        client.updateTopicRouteInfoFromNameServer(topic);
-        client.sendHeartbeatToAllBrokerWithLock();
-        api.getConsumerIdListByGroup(
-            server.selectBrokerAddr(), consumer.getConsumerGroup(), TIMEOUT_MILLIS);
-        client.rebalanceImmediately();
-      }
-    }
-  }
+  /** A producer makes a table's topic with its first change, so one that is missing holds nothing up. */
+private void tell(List<String> missing) { for (String topic : missing) { if (told.add(topic)) { LOG.warn("The topic {} is not on RocketMQ at {}. It is read once it is.", topic, broker); } } }
+
+/** Returns the topics that are missing. */
+private List<String> look() throws MQClientException, MQBrokerException, RemotingException, InterruptedException {
+MQClientAPIImpl api = client.getMQClientAPIImpl();
+List<String> missing = new ArrayList<>();
+Set<BrokerData> servers = new LinkedHashSet<>();
+for (String topic : topics) { try { servers.addAll(api.getTopicRouteInfoFromNameServer(topic, TIMEOUT_MILLIS).getBrokerDatas()); }
+catch (MQClientException e) { if (e.getResponseCode() != ResponseCode.TOPIC_NOT_EXIST) { throw e; } missing.add(topic); } }
+for (BrokerData server : servers) { if (failures > 0 || !missing.equals(lastMissing) || !isRegistered(api, server)) {
+topics.stream().filter(topic -> !missing.contains(topic)).forEach(client::updateTopicRouteInfoFromNameServer);
+client.sendHeartbeatToAllBrokerWithLock(); api.getConsumerIdListByGroup(server.selectBrokerAddr(), consumer.getConsumerGroup(), TIMEOUT_MILLIS); client.rebalanceImmediately(); } }
+lastMissing = missing; return missing; }
 
   private boolean isRegistered(MQClientAPIImpl api, BrokerData server)
       throws RemotingException, InterruptedException {

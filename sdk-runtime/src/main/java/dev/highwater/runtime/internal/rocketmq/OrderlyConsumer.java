@@ -1,5 +1,6 @@
 package dev.highwater.runtime.internal.rocketmq;
 
+import java.util.Map;
 import dev.highwater.rocketmq.BrokerAccess;
 import dev.highwater.spi.Delivery;
 import dev.highwater.spi.Feed;
@@ -37,7 +38,7 @@ final class OrderlyConsumer implements AutoCloseable, MessageListenerOrderly {
 
   private OrderlyConsumer(
       BrokerAccess broker,
-      String topic,
+      List<String> topics,
       String group,
       @Nullable String instanceId,
       Feed.Receiver receiver,
@@ -51,8 +52,8 @@ final class OrderlyConsumer implements AutoCloseable, MessageListenerOrderly {
     }
     tune(consumer);
     MQClientInstance client = broker.configure(consumer);
-    offsets = new TargetOffsets(consumer, client, topic, receiver);
-    watch = new BrokerWatch(broker, client, consumer, topic, receiver);
+    offsets = new TargetOffsets(consumer, client, topics, receiver);
+    watch = new BrokerWatch(broker, client, consumer, topics, receiver);
   }
 
   @SuppressWarnings({
@@ -61,18 +62,18 @@ final class OrderlyConsumer implements AutoCloseable, MessageListenerOrderly {
   }) // No other way to set an offset store; the watch never throws.
   static OrderlyConsumer start(
       BrokerAccess broker,
-      String topic,
+      List<String> topics,
       String group,
       @Nullable String instanceId,
       Feed.Receiver receiver,
       boolean share) {
     OrderlyConsumer started =
-        new OrderlyConsumer(broker, topic, group, instanceId, receiver, share);
+        new OrderlyConsumer(broker, topics, group, instanceId, receiver, share);
     try {
       started.consumer.setOffsetStore(started.offsets);
       started.consumer.registerMessageListener(started);
       // Every tag, so that the chain of sequence numbers arrives whole.
-      started.consumer.subscribe(topic, "*");
+      for (String topic : topics) { started.consumer.subscribe(topic, "*"); }
       started.consumer.start();
     } catch (MQClientException | IllegalStateException e) {
       // The client does not start while no name server answers.
@@ -117,8 +118,7 @@ final class OrderlyConsumer implements AutoCloseable, MessageListenerOrderly {
                 message ->
                     new Delivery(
                         message.getQueueOffset(),
-                        Objects.requireNonNullElse(message.getBody(), new byte[0])))
-            .toList();
+                        Objects.requireNonNullElse(message.getBody(), new byte[0]), label(message))) .toList();
     Feed.Verdict verdict = receiver.receive(TargetOffsets.idOf(queue), batch);
     if (verdict == Feed.Verdict.DONE || verdict == Feed.Verdict.HELD) {
       offsets.taken(queue, verdict == Feed.Verdict.DONE);
@@ -131,8 +131,9 @@ final class OrderlyConsumer implements AutoCloseable, MessageListenerOrderly {
     return ConsumeOrderlyStatus.SUSPEND_CURRENT_QUEUE_A_MOMENT;
   }
 
-  @Override
-  public void close() {
+  private static Delivery.Label label(MessageExt message) { return new Delivery.Label(message.getTopic(), Objects.requireNonNullElse(message.getKeys(), ""), Objects.requireNonNullElse(message.getProperties(), Map.of()), message.getStoreTimestamp()); }
+
+@Override public void close() {
     background.shutdownNow();
     try (slot) {
       consumer.shutdown();

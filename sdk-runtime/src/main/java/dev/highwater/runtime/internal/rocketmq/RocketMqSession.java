@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** One consumer's use of a topic: its subscription, and the questions and requests beside it. */
 public final class RocketMqSession implements Feed.Session {
   private final BrokerAccess broker;
-  private final String topic;
+  private final List<String> topics;
   private final String group;
   private final @Nullable String instanceId;
   private boolean closed;
@@ -23,21 +23,21 @@ public final class RocketMqSession implements Feed.Session {
   private @Nullable OrderlyConsumer consumer;
 
   public RocketMqSession(
-      BrokerAccess broker, String topic, String group, @Nullable String instanceId) {
+      BrokerAccess broker, List<String> topics, String group, @Nullable String instanceId) {
     this.broker = broker;
-    this.topic = topic;
+    this.topics = topics;
     this.group = group;
     this.instanceId = instanceId;
   }
 
   @Override
   public String id() {
-    return broker + "/" + topic + "/" + group;
+    return broker + "/" + String.join(",", topics) + "/" + group;
   }
 
   @Override
   public synchronized void subscribe(Feed.Receiver receiver, boolean share) {
-    consumer = OrderlyConsumer.start(broker, topic, group, instanceId, receiver, share);
+    consumer = OrderlyConsumer.start(broker, topics, group, instanceId, receiver, share);
   }
 
   @Override
@@ -75,7 +75,7 @@ public final class RocketMqSession implements Feed.Session {
       throw new SinkException(SinkException.Kind.PASSING, "The feed has been closed.", null);
     }
     if (probe == null) {
-      probe = new TopicProbe(broker, topic, group);
+      probe = new TopicProbe(broker, topics, group);
     }
     return probe;
   }

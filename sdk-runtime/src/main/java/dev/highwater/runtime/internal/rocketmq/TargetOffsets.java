@@ -1,5 +1,6 @@
 package dev.highwater.runtime.internal.rocketmq;
 
+import java.util.List;
 import dev.highwater.spi.Feed;
 import dev.highwater.spi.SinkException;
 import java.util.Map;
@@ -23,7 +24,7 @@ final class TargetOffsets extends RemoteBrokerOffsetStore {
 
   private final DefaultMQPushConsumer consumer;
   private final MQClientInstance client;
-  private final String topic;
+  private final List<String> topics;
   private final Feed.Receiver receiver;
 
   /**
@@ -38,12 +39,12 @@ final class TargetOffsets extends RemoteBrokerOffsetStore {
   TargetOffsets(
       DefaultMQPushConsumer consumer,
       MQClientInstance client,
-      String topic,
+      List<String> topics,
       Feed.Receiver receiver) {
     super(client, consumer.getConsumerGroup());
     this.consumer = consumer;
     this.client = client;
-    this.topic = topic;
+    this.topics = topics;
     this.receiver = receiver;
   }
 
@@ -53,7 +54,7 @@ final class TargetOffsets extends RemoteBrokerOffsetStore {
 
   @Override
   public long readOffset(MessageQueue queue, ReadOffsetType type) {
-    if (type == ReadOffsetType.READ_FROM_MEMORY || !queue.getTopic().equals(topic)) {
+    if (type == ReadOffsetType.READ_FROM_MEMORY || !topics.contains(queue.getTopic())) {
       return super.readOffset(queue, type);
     }
     OptionalLong stored = receiver.startOf(idOf(queue), () -> acknowledged(queue));

@@ -33,18 +33,18 @@ final class TopicProbe implements AutoCloseable {
   }
 
   private final BrokerAccess broker;
-  private final String topic;
+  private final List<String> topics;
 
   private final DefaultMQProducer producer;
   private final TopicReader reader;
 
-  TopicProbe(BrokerAccess broker, String topic, String group) {
+  TopicProbe(BrokerAccess broker, List<String> topics, String group) {
     this.broker = broker;
-    this.topic = topic;
+    this.topics = topics;
 
     producer = new DefaultMQProducer(group, broker.hook());
     producer.setInstanceName(UUID.randomUUID().toString());
-    reader = new TopicReader(broker.configure(producer), topic, group);
+    reader = new TopicReader(broker.configure(producer), topics, group);
     asking(
         () -> {
           producer.start();
@@ -86,7 +86,7 @@ final class TopicProbe implements AutoCloseable {
     return new Delivery(
         message.getQueueOffset(),
         Objects.requireNonNullElse(message.getBody(), new byte[0]),
-        new Delivery.Label(topic, "", Map.of(), message.getStoreTimestamp()));
+        new Delivery.Label(message.getTopic(), "", Map.of(), message.getStoreTimestamp()));
   }
 
   int subscribers() {
@@ -147,7 +147,7 @@ final class TopicProbe implements AutoCloseable {
   }
 
   void request(byte[] body) {
-    asking(() -> producer.send(new Message(BrokerNames.controlTopic(topic), body)));
+    asking(() -> producer.send(new Message(BrokerNames.controlTopic(topics.get(0)), body)));
   }
 
   private <T> T asking(Question<T> question) {

@@ -1,0 +1,185 @@
+package dev.highwater.cli;
+
+import dev.highwater.jdbc.JdbcSink;
+import dev.highwater.runtime.Applied;
+import dev.highwater.runtime.Handler;
+import dev.highwater.runtime.Highwater;
+import dev.highwater.servers.ChildJvm;
+import dev.highwater.servers.LocalDatabase;
+import dev.highwater.servers.LocalPostgres;
+import dev.highwater.spi.SinkException;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.sql.PreparedStatement;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static dev.highwater.cli.PeerEvents.canal;
+import static dev.highwater.cli.PeerEvents.debezium;
+
+class ApplyIT {
+  private final LocalDatabase target = LocalPostgres.shared().createDatabase("apply");
+
+  record Item(int id, String name) {}
+
+  record Booking(int id, LocalDate bookedOn) {}
+
+  @AfterEach
+  void drop() {
+    target.close();
+  }
+
+  private Highwater pipeline() {
+    return Highwater.pipeline("files").to(JdbcSink.at(target.url()).user(target.user()));
+  }
+
+  private Applied mirror(String... lines) throws Exception {
+    return apply(pipeline().mirror("*.*"), lines);
+  }
+
+  private static Applied apply(Highwater pipeline, String... lines) throws Exception {
+    return pipeline.apply(new ByteArrayInputStream(String.join("\n", lines).getBytes(UTF_8)));
+  }
+
+  @Test
+  void theCommandCountsAndNamesBadLinesHoweverTheFileWasSaved(@TempDir Path dir) throws Exception {
+    target.execute(PeerEvents.TABLE);
+    try (Commands commands = new Commands(dir)) {
+      String yaml = commands.file("a.yaml", "name: files\ntarget: {url: '%s', user: postgres}".formatted(target.url()));
+      String events =
+          commands.file(
+              "events.jsonl",
+              String.join(
+                  "\r\n",
+                  "\uFEFF" + debezium("c", 1, "new", 200),
+                  " ",
+                  "{not json",
+                  debezium("u", 1, "old", 100),
+                  debezium("c", 2, "two", 300),
+                  "",
+                  ""));
+      ChildJvm apply = commands.start("apply", yaml, events);
+      assertThat(apply.awaitExit()).isEqualTo(1);
+      assertThat(apply.output()).contains("events.jsonl, line 3: ").contains("2 applied, 1 stale, 1 parked");
+    }
+    assertThat(target.query(PeerEvents.ROWS)).containsExactly("1|new", "2|two");
+  }
+
+  @Test
+  void aLaterFileFollowsAnEarlierOneAndRevivesNothing() throws Exception {
+    target.execute(PeerEvents.TABLE);
+    mirror(debezium("r", 1, "copied", 500), debezium("c", 2, "two", 600), debezium("d", 2, null, 700));
+    Applied second =
+        mirror(debezium("u", 1, "followed", 450), debezium("c", 2, "two", 600), debezium("r", 1, "copied", 500));
+    assertThat(target.query(PeerEvents.ROWS)).containsExactly("1|followed");
+    assertThat(second).isEqualTo(new Applied(1, 2, List.of(), List.of()));
+  }
+
+  @Test
+  void anotherRowsSnapshotLetsNoStaleChangeThrough() throws Exception {
+    target.execute(PeerEvents.TABLE);
+    mirror(debezium("u", 1, "new", 200), debezium("r", 2, "two", 900));
+    assertThat(mirror(debezium("u", 1, "old", 100)).stale()).isEqualTo(1);
+    assertThat(target.query(PeerEvents.ROWS)).containsExactly("1|new", "2|two");
+  }
+
+  @Test
+  void aFreshSnapshotRepairsARow() throws Exception {
+    target.execute(PeerEvents.TABLE);
+    mirror(debezium("u", 1, "right", 200));
+    target.execute("UPDATE shop.items SET name = 'damaged'");
+    mirror(debezium("r", 1, "right", 300));
+    assertThat(target.query(PeerEvents.ROWS)).containsExactly("1|right");
+  }
+
+  @Test
+  void withNoTypesAnywhereItStopsAtThatLine() {
+    assertThatThrownBy(() -> mirror("", debezium("c", 1, "one", 100)))
+        .isInstanceOf(SinkException.class)
+        .hasMessageContaining("Stopped at line 2")
+        .hasMessageContaining("shop.items");
+  }
+
+  @Test
+  void oneRefusedRowOfManyIsParkedAloneAndLandsOnceItFits() throws Exception {
+    target.execute(PeerEvents.TABLE, "ALTER TABLE shop.items ADD CONSTRAINT fit CHECK (name <> 'bad')");
+    Applied first = mirror(canal("INSERT", "1", "one", "2", "bad", "3", "three"), canal("UPDATE", "3", "last"));
+    assertThat(first.applied()).isEqualTo(3);
+    assertThat(first.parked()).extracting(Applied.Line::number).containsExactly(1L);
+
+    target.execute("ALTER TABLE shop.items DROP CONSTRAINT fit");
+    mirror();
+    assertThat(target.query(PeerEvents.ROWS)).containsExactly("1|one", "2|bad", "3|last");
+  }
+
+  @Test
+  void parkedRowsKeepTheirOrderUntilTheirTableIsNamed() throws Exception {
+    target.execute(PeerEvents.TABLE);
+    assertThat(mirror("{\"id\":1,\"name\":\"first\"}", "{\"id\":1,\"name\":\"second\"}").parked()).hasSize(2);
+    apply(pipeline().mirror("*.*").tableOfTopic("", "shop.items"));
+    assertThat(target.query(PeerEvents.ROWS)).containsExactly("1|second");
+    assertThat(target.query("SELECT cause FROM highwater.parked")).isEmpty();
+  }
+
+  @Test
+  void aTransactionalHandlerGetsARepeatedStreamOnce() throws Exception {
+    target.execute("CREATE TABLE calls (n serial, name text)");
+    Handler record =
+        Handler.on("shop.items")
+            .as(Item.class)
+            .upserts()
+            .each(
+                (change, transaction) -> {
+                  try (PreparedStatement insert = transaction.prepareStatement("INSERT INTO calls (name) VALUES (?)")) {
+                    insert.setString(1, change.row().name());
+                    insert.execute();
+                  }
+                });
+    String[] stream = {debezium("c", 1, "a", 100), debezium("c", 2, "b", 100), debezium("u", 1, "c", 200)};
+    Highwater pipeline = pipeline().key("shop.items", "id").handlers(record);
+    apply(pipeline, stream);
+    apply(pipeline, stream);
+    apply(pipeline, debezium("u", 1, "tie", 200));
+    assertThat(target.query("SELECT name FROM calls ORDER BY n")).containsExactly("a", "b", "c", "tie");
+  }
+
+  @Test
+  void aHandlerGetsEveryRowOfAMessage() throws Exception {
+    List<String> names = new ArrayList<>();
+    Handler collect = Handler.on("shop.items").as(Item.class).upserts().each(change -> names.add(change.row().name()));
+    apply(Highwater.pipeline("files").handlers(collect), canal("INSERT", "1", "a", "2", "b"), canal("UPDATE", "1", "c"));
+    assertThat(names).containsExactly("a", "b", "c");
+  }
+
+  @Test
+  void withNoSchemaAHandlersRecordGivesTheTypes() throws Exception {
+    List<Booking> seen = new ArrayList<>();
+    Handler collect = Handler.on("shop.bookings").as(Booking.class).upserts().each(change -> seen.add(change.row()));
+    apply(
+        Highwater.pipeline("files").handlers(collect).tableOfTopic("", "shop.bookings").key("shop.bookings", "id"),
+        "{\"id\":1,\"booked_on\":19000,\"__op\":\"c\"}");
+    assertThat(seen).containsExactly(new Booking(1, LocalDate.of(2022, 1, 8)));
+  }
+
+  @Test
+  void aRunThatAnotherOvertakesSaysSo() {
+    target.execute(PeerEvents.TABLE);
+    InputStream overtaken =
+        new ByteArrayInputStream(debezium("c", 1, "one", 100).getBytes(UTF_8)) {
+          @Override
+          public synchronized int read(byte[] buffer, int from, int length) {
+            assertThatCode(() -> mirror(debezium("c", 2, "two", 200))).doesNotThrowAnyException();
+            return super.read(buffer, from, length);
+          }
+        };
+    assertThatThrownBy(() -> pipeline().mirror("*.*").apply(overtaken)).hasMessageContaining("Another process");
+  }
+}

@@ -1,0 +1,223 @@
+package dev.highwater.runtime.internal.peer;
+
+import java.util.OptionalLong;
+import dev.highwater.Position;
+import dev.highwater.formats.peer.Clues;
+import java.util.PrimitiveIterator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+/**
+ * Gives the messages of one queue their positions, from what another producer says in them. No I/O.
+ *
+ * <p>A position's commit is a place in the source's log, so that it compares between queues too. What
+ * has no such place goes just above all that its queue has had, and a later change from further down
+ * the log is lifted over it. The epoch counts the times that the log has started again, and so stays
+ * far below those of Highwater's agent.
+ */
+public final class PeerOrder {
+  /** Room for the changes that a broker stores in one millisecond. More only run ahead of the clock. */
+  private static final int BITS_WITHIN_MILLI = 19;
+
+  private long epoch;
+  /** Breaks ties. It follows the broker's clock, so that it also compares between queues. */
+  private long tick;
+  private long storedAt;
+  /** The highest commit that was given out. */
+  private long top;
+  /** Streamed changes below it are lifted to it. */
+  private long floor;
+  private long lifted;
+  private long snapshotAt = Clues.UNKNOWN;
+  private long snapshotCommit;
+private long snapshotTime = Clues.UNKNOWN;
+  private boolean inSnapshot;
+private boolean deletesAreAnnounced;
+  private Reach reach = Reach.NONE;
+  private Reach reachAtFloor = Reach.NONE;
+  private Relapse relapse = Relapse.NONE;
+
+  /**
+   * Where a message stands.
+   *
+   * @param doubtful whether its row may have had a later change
+   * @param freshSnapshot whether it is the queue's first row of a new snapshot
+   */
+  public record Place(Position position, boolean doubtful, boolean freshSnapshot) {}
+
+  /**
+   * Places a message, whose changes have its position and the ordinals that follow.
+   *
+   * @param held the position of its row's last change, if that is known
+   */
+  public Place place(Clues clues, long messageStoredAt, int changes, @Nullable Position held) {
+    int count = Math.max(1, changes);
+    long tie = ticks(messageStoredAt, count);
+    deletesAreAnnounced |= clues.announcesDeletes();
+    if (clues.kind() == Clues.Kind.SNAPSHOT || clues.kind() == Clues.Kind.INCREMENTAL_SNAPSHOT) {
+      return snapshotRow(clues, tie);
+    }
+    Place place =
+        clues.position() == Clues.UNKNOWN
+            // Above a snapshot's row that comes again.
+            ? new Place(after(clues, snapshotAt == Clues.UNKNOWN ? 0 : snapshotCommit + 1, tie), false, false)
+            : streamed(clues, tie, count, held);
+    reach = reach.with(clues); inSnapshot = false;
+    return place;
+  }
+
+  /** Places a message that says nothing of itself, and changes no other message's place. */
+  public Position setAside(long messageStoredAt) {
+    return new Position(epoch, top, Rank.AFTER.ordinal(ticks(messageStoredAt, 1)));
+  }
+
+  /** Whether a delete has come before each tombstone. */
+  public boolean ignoresTombstones() {
+    return deletesAreAnnounced;
+  }
+
+  private long ticks(long messageStoredAt, int count) {
+    storedAt = Math.max(storedAt, messageStoredAt);
+    long first = Math.max(tick + 1, storedAt << BITS_WITHIN_MILLI);
+    tick = first + count - 1;
+    return first;
+  }
+
+  private Place streamed(Clues clues, long tie, int count, @Nullable Position held) {
+    long logged = clues.position();
+    long rowsLast = held == null || held.epoch() != epoch ? Clues.UNKNOWN : Rank.loggedAt(held).orElse(Clues.UNKNOWN);
+boolean lost = rowsLast > logged;
+// Beyond this queue's reach, the row's last change came through another.
+relapse = relapse.with(clues, reach, lost && rowsLast <= reach.position());
+    boolean doubtful = logged <= reach.position();
+    // Once one of a row's repeats is lifted, those that follow must be too.
+boolean repeat = held != null && !Rank.isLifted(held) && reachAtFloor.passed(clues);
+if (logged >= floor || lost || repeat || reachAtFloor.overtook(clues)) {
+      top = Math.max(top, logged);
+      return new Place(new Position(epoch, logged, Rank.LOGGED.ordinal(tie)), doubtful, false);
+    }
+    if (lifted + count > Rank.MOST_LIFTED) {
+      floor++;
+      lifted = 0;
+    }
+    Position position = new Position(epoch, floor, Rank.lifted(floor - logged, lifted + 1));
+    lifted += count;
+    top = Math.max(top, floor);
+    return new Place(position, doubtful, false);
+  }
+
+  private Place snapshotRow(Clues clues, long tie) {
+    long at = clues.position();
+    // One log position is one state of the source, unless the producer's clock says otherwise.
+    if (at != Clues.UNKNOWN && at == snapshotAt && !isMadeSinceLastChange(clues)) {
+      return new Place(
+          new Position(epoch, snapshotCommit, Rank.AFTER.ordinal(tie)), top > snapshotCommit, false);
+    }
+    long time = clues.producedAt() == Clues.UNKNOWN ? clues.sourceTime() : clues.producedAt();
+boolean ofEarlierSnapshot = at != Clues.UNKNOWN && at < snapshotAt && time != Clues.UNKNOWN && time < snapshotTime;
+if (ofEarlierSnapshot || (reach.wasMadeAfter(clues) && at <= Math.max(reach.position(), snapshotAt))) {
+      return new Place(new Position(epoch, 0, Rank.LIFTED.ordinal(1)), true, false);
+    }
+    boolean logStartedAgain =
+        clues.kind() == Clues.Kind.SNAPSHOT
+            && at != Clues.UNKNOWN
+            && at < Math.max(reach.position(), snapshotAt);
+    if (logStartedAgain || relapse.lasting()) {
+      enter(epoch + 1);
+    }
+    // A snapshot at a position excludes a commit there.
+    Position position = after(clues, at - 1, tie); boolean first = !inSnapshot || (at != snapshotAt && at != Clues.UNKNOWN); inSnapshot = true;
+    if (at != Clues.UNKNOWN) {
+      snapshotAt = at;
+      snapshotCommit = position.commit(); snapshotTime = time;
+    }
+    return new Place(position, false, first);
+  }
+
+  private boolean isMadeSinceLastChange(Clues row) {
+    return reach.producedAt() != Clues.UNKNOWN && row.producedAt() > reach.producedAt();
+  }
+
+  private Position after(Clues clues, long leastCommit, long tie) {
+    top = Math.max(top, leastCommit);
+    if (floor <= top) {
+      floor = top + 1;
+      lifted = 0;
+    }
+    reachAtFloor = new Reach(reach.position(), reach.committedPast(), reach.sourceTime(), Math.max(reach.producedAt(), clues.producedAt())); return new Position(epoch, top, Rank.AFTER.ordinal(tie));
+  }
+
+  /** Forgets the log's positions, if {@code next} is above this queue's epoch. */
+  public void enter(long next) {
+    if (next > epoch) {
+      epoch = next;
+      top = 0;
+      floor = 0;
+      lifted = 0;
+      snapshotAt = Clues.UNKNOWN;
+      snapshotCommit = 0;
+      reach = new Reach(Clues.UNKNOWN, Clues.UNKNOWN, Clues.UNKNOWN, reach.producedAt());
+      reachAtFloor = Reach.NONE;
+      relapse = Relapse.NONE; inSnapshot = false; } }
+
+  /** Whether the log has the changes that were given these positions at one place. */
+public static boolean areLoggedTogether(Position one, Position other) { OptionalLong logged = Rank.loggedAt(one); return logged.isPresent() && logged.equals(Rank.loggedAt(other)); }
+
+public long epoch() {
+    return epoch;
+  }
+
+  /** Returns when the broker stored the last message. */
+  public long storedAt() {
+    return storedAt;
+  }
+
+  /** Whether the log's positions have fallen back for good, and no snapshot has followed. */
+  public boolean hasRelapsed() {
+    return relapse.lasting();
+  }
+
+  public PeerOrder copy() {
+    PeerOrder copy = new PeerOrder();
+    copy.epoch = epoch;
+    copy.tick = tick;
+    copy.storedAt = storedAt;
+    copy.top = top;
+    copy.floor = floor;
+    copy.lifted = lifted;
+    copy.snapshotAt = snapshotAt;
+    copy.snapshotCommit = snapshotCommit;
+    copy.deletesAreAnnounced = deletesAreAnnounced;
+    copy.snapshotTime = snapshotTime; copy.inSnapshot = inSnapshot; copy.reach = reach;
+    copy.reachAtFloor = reachAtFloor;
+    copy.relapse = relapse;
+    return copy;
+  }
+
+  /** Returns numbers and commas, which {@link #parse} reads. */
+  public String text() {
+    return Stream.of(
+            epoch, tick, storedAt, top, floor, lifted, snapshotAt, snapshotCommit, snapshotTime,
+            inSnapshot ? 1 : 0, deletesAreAnnounced ? 1 : 0, reach.text(), reachAtFloor.text(), relapse.text())
+        .map(String::valueOf)
+        .collect(Collectors.joining(","));
+  }
+
+  public static PeerOrder parse(String text) {
+    PrimitiveIterator.OfLong numbers = Stream.of(text.split(",", -1)).mapToLong(Long::parseLong).iterator();
+    PeerOrder order = new PeerOrder();
+    order.epoch = numbers.nextLong();
+    order.tick = numbers.nextLong();
+    order.storedAt = numbers.nextLong();
+    order.top = numbers.nextLong();
+    order.floor = numbers.nextLong();
+    order.lifted = numbers.nextLong();
+    order.snapshotAt = numbers.nextLong();
+    order.snapshotCommit = numbers.nextLong();
+    order.snapshotTime = numbers.nextLong(); order.inSnapshot = numbers.nextLong() == 1; order.deletesAreAnnounced = numbers.nextLong() == 1;
+    order.reach = Reach.read(numbers);
+    order.reachAtFloor = Reach.read(numbers);
+    order.relapse = Relapse.read(numbers);
+    return order;
+  }
+}
