@@ -31,6 +31,11 @@ final class Backchannel {
   private final Queues queues;
   private final Status requestStatus = new Status(LOG);
   private final Status traceStatus = new Status(LOG);
+
+  // A broker that is down ends the run before a second failure, and the supervisor reports that.
+  private boolean requestsFailed;
+  private boolean traceFailed;
+
   private Answered answered;
 
   Backchannel(Queues queues, Answered answered) {
@@ -47,13 +52,17 @@ final class Backchannel {
     Queues.Requests read;
     try {
       read = queues.requests(answered.offsets());
+      requestsFailed = false;
       requestStatus.recovered("Requests for backfills are read again.");
     } catch (Outage outage) {
-      requestStatus.trouble(
-          "Requests for backfills cannot be read from the topic "
-              + BrokerNames.controlTopic(queues.topic())
-              + ". "
-              + outage.getMessage());
+      if (requestsFailed) {
+        requestStatus.trouble(
+            "Requests for backfills cannot be read from the topic "
+                + BrokerNames.controlTopic(queues.topic())
+                + ". "
+                + outage.getMessage());
+      }
+      requestsFailed = true;
       return List.of();
     }
     List<BackfillRequest> fresh = new ArrayList<>();
@@ -89,14 +98,18 @@ final class Backchannel {
   Optional<Trace> latestHeartbeat() {
     try {
       List<Trace> traces = queues.latestSignals(Backchannel::trace);
+      traceFailed = false;
       traceStatus.recovered("The topic can be read again.");
       return traces.stream().max(Comparator.comparing(Trace::run).thenComparing(Trace::position));
     } catch (Outage outage) {
-      traceStatus.trouble(
-          "The topic "
-              + queues.topic()
-              + " cannot be read to look for other agents. "
-              + outage.getMessage());
+      if (traceFailed) {
+        traceStatus.trouble(
+            "The topic "
+                + queues.topic()
+                + " cannot be read to look for other agents. "
+                + outage.getMessage());
+      }
+      traceFailed = true;
       return Optional.empty();
     }
   }

@@ -26,6 +26,7 @@ final class Supervisor {
   private static final long FIRST_PAUSE_MILLIS = 100;
   private static final long LONGEST_PAUSE_MILLIS = 2_000;
   private static final long STEADY_MILLIS = 10_000;
+  private static final long QUIET_MILLIS = 60_000;
   private static final int IDLE_STEPS_BEFORE_REST = 200;
   private static final long REST_MILLIS = 3;
 
@@ -41,6 +42,7 @@ final class Supervisor {
   private volatile AgentState lastSaved = AgentState.NONE;
   private volatile Optional<String> holdUp = Optional.of("Capture is starting.");
   private boolean checkedBefore;
+  private long reportedAt;
 
   Supervisor(Settings settings, Source source, Queues queues, StateStore store) {
     this.settings = settings;
@@ -60,14 +62,28 @@ final class Supervisor {
           attempt();
         } catch (Outage outage) {
           if (!stop.isRequested()) {
-            holdUp = Optional.of(String.valueOf(outage.getMessage()));
-            status.trouble(outage.getMessage() + " Capture waits and tries again.");
+            report(String.valueOf(outage.getMessage()));
           }
         }
         boolean wasSteady = pause == 0 || clock.millis() - started > STEADY_MILLIS;
         pause = wasSteady ? FIRST_PAUSE_MILLIS : Math.min(2 * pause, LONGEST_PAUSE_MILLIS);
       }
     }
+  }
+
+  /** One outage has many wordings behind the colon, so a new one is logged only once a minute. */
+  private void report(String cause) {
+    boolean sameSubject =
+        holdUp.map(Supervisor::subject).filter(subject(cause)::equals).isPresent();
+    if (!sameSubject || clock.millis() - reportedAt > QUIET_MILLIS) {
+      status.trouble(cause + " Capture waits and tries again.");
+      reportedAt = clock.millis();
+    }
+    holdUp = Optional.of(cause);
+  }
+
+  private static String subject(String cause) {
+    return cause.split(": ", 2)[0];
   }
 
   void stop() {

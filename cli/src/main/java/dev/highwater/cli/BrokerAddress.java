@@ -4,6 +4,9 @@ import dev.highwater.cli.config.Broker;
 import dev.highwater.cli.config.Configuration;
 import dev.highwater.servers.Ports;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -15,6 +18,8 @@ import java.util.stream.IntStream;
  * one.
  */
 final class BrokerAddress {
+  private static final int CONNECT_MILLIS = 2_000;
+
   private BrokerAddress() {}
 
   /**
@@ -43,6 +48,21 @@ final class BrokerAddress {
             () ->
                 new IllegalStateException(
                     "The file has no rocketmq section, and highwater run has not been started with it. Start that first."));
+  }
+
+  /** Says so if the broker is the one that {@code run} embeds, and that has stopped. */
+  static Optional<String> absence(Configuration configuration) {
+    if (configuration.broker().isPresent()) {
+      return Optional.empty();
+    }
+    try (Socket socket = new Socket()) {
+      int port = lastPort(configuration).orElseThrow(IOException::new);
+      socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), CONNECT_MILLIS);
+      return Optional.empty();
+    } catch (IOException e) {
+      return Optional.of(
+          "highwater run is not running with this file, and the broker is part of it. Start it.");
+    }
   }
 
   private static Optional<Integer> lastPort(Configuration configuration) throws IOException {

@@ -72,9 +72,9 @@ final class WaitCommand implements Callable<Integer> {
       Wiring wiring = Wiring.of(configuration);
       try (RemoteControl pipeline = wiring.pipeline().attach();
           BackfillBar bar = BackfillBar.onTerminal(wiring::agent)) {
-        holdUps = () -> holdUps(pipeline);
+        holdUps = () -> holdUps(configuration, pipeline);
         boolean done = pipeline.awaitCaughtUp(Duration.between(Instant.now(), deadline));
-        List<String> last = done ? List.of() : holdUps(pipeline);
+        List<String> last = done ? List.of() : holdUps(configuration, pipeline);
         holdUps = () -> last;
         return done;
       }
@@ -87,9 +87,9 @@ final class WaitCommand implements Callable<Integer> {
     }
   }
 
-  private static List<String> holdUps(RemoteControl pipeline) {
+  private static List<String> holdUps(Configuration configuration, RemoteControl pipeline) {
     try {
-      return pipeline.holdUps();
+      return BrokerAddress.absence(configuration).map(List::of).orElseGet(pipeline::holdUps);
     } catch (SinkException e) {
       return List.of(String.valueOf(e.getMessage()));
     }
@@ -97,9 +97,9 @@ final class WaitCommand implements Callable<Integer> {
 
   private void report() {
     List<String> now = holdUps.get();
-    now.stream()
-        .filter(reason -> !reported.contains(reason))
-        .forEach(reason -> LOG.info("Waiting. {}", reason));
+    if (!now.isEmpty() && !now.equals(reported)) {
+      LOG.info("Waiting. {}", String.join(" ", now));
+    }
     reported = now;
   }
 }

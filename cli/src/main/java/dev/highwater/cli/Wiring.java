@@ -1,6 +1,5 @@
 package dev.highwater.cli;
 
-import java.util.ArrayList;
 import dev.highwater.TableName;
 import dev.highwater.TablePattern;
 import dev.highwater.capture.Agent;
@@ -16,9 +15,11 @@ import dev.highwater.cli.config.Target;
 import dev.highwater.jdbc.JdbcSink;
 import dev.highwater.runtime.Highwater;
 import dev.highwater.runtime.RemoteAgent;
+import dev.highwater.runtime.RemoteControl;
 import dev.highwater.runtime.RocketMq;
 import dev.highwater.spi.Sink;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -28,6 +29,13 @@ record Wiring(Configuration configuration, Broker broker) {
   /** For a command that joins what is running. */
   static Wiring of(Configuration configuration) throws IOException {
     return new Wiring(configuration, BrokerAddress.find(configuration));
+  }
+
+  /** For a command that uses only the target, and so works with no broker, even in the file. */
+  static RemoteControl attachToTarget(Configuration configuration) {
+    // A feed connects only when it is asked something.
+    Broker unused = configuration.broker().orElseGet(() -> Broker.at("127.0.0.1:1"));
+    return new Wiring(configuration, unused).pipeline().attach();
   }
 
   /** Returns the agent's settings, but for its broker. */
@@ -51,15 +59,17 @@ record Wiring(Configuration configuration, Broker broker) {
     return Highwater.pipeline(configuration.name()).from(feed()).agent();
   }
 
-  Highwater pipeline() { return mirror(configuration).from(feed()); }
+  Highwater pipeline() {
+    return mirror(configuration).from(feed());
+  }
 
-/** Returns the pipeline, but for its feed. */
-static Highwater mirror(Configuration configuration) { Target target = configuration.target().orElseThrow();
+  /** Returns the pipeline, but for its feed. */
+  static Highwater mirror(Configuration configuration) {
+    Target target = configuration.target().orElseThrow();
     Highwater pipeline =
-        Highwater.pipeline(configuration.name())
-            .to(sink(target))
-            .mirror(written(target.tables()));
-    configuration.producer().describeTo(pipeline); target.maxParked().ifPresent(pipeline::maxParked);
+        Highwater.pipeline(configuration.name()).to(sink(target)).mirror(written(target.tables()));
+    configuration.producer().describeTo(pipeline);
+    target.maxParked().ifPresent(pipeline::maxParked);
     configuration.redis().ifPresent(pipeline::dedupe);
     return target.asksForBackfills() ? pipeline : pipeline.noAutomaticBackfill();
   }
@@ -67,8 +77,8 @@ static Highwater mirror(Configuration configuration) { Target target = configura
   private RocketMq feed() {
     RocketMq feed = RocketMq.at(broker.access());
     List<String> topics = new ArrayList<>(broker.topic().stream().toList());
-topics.addAll(configuration.producer().topics());
-feed = topics.isEmpty() ? feed : feed.topics(topics.toArray(String[]::new));
+    topics.addAll(configuration.producer().topics());
+    feed = topics.isEmpty() ? feed : feed.topics(topics.toArray(String[]::new));
     feed = broker.group().map(feed::group).orElse(feed);
     return broker.instanceId().map(feed::instanceId).orElse(feed);
   }

@@ -4,11 +4,14 @@ import static dev.highwater.cli.Commands.highwater;
 import static dev.highwater.cli.Mirror.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.highwater.servers.ChildJvm;
 import dev.highwater.servers.LocalBroker;
 import dev.highwater.servers.LocalDatabase;
 import dev.highwater.servers.LocalPostgres;
 import dev.highwater.servers.Ports;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -30,7 +33,8 @@ class OutagesTrial {
       String file =
           commands.file(
               "a.yaml", mirror.yaml("public.t", broker.nameServer()) + "http:\n  port: ${PORT}\n");
-      commands.start(highwater("capture", file).environment("PORT", "" + agent.port()));
+      ChildJvm capture =
+          commands.start(highwater("capture", file).environment("PORT", "" + agent.port()));
       commands.start(highwater("sink", file).environment("PORT", "" + sink.port()));
       mirror.awaitEqual("public.t");
       insert(source, 100);
@@ -39,7 +43,9 @@ class OutagesTrial {
       patiently().until(() -> sink.status("/readyz") == 200 && agent.status("/readyz") == 200);
       patiently()
           .until(() -> sink.sum("highwater_backlog") + agent.sum("highwater_slot_lag_bytes") >= 0);
-      System.out.println(sink.get("/metrics").body() + agent.get("/metrics").body());
+      awaitStatus(file, 0, "Nothing is stuck.");
+      ChildJvm watch = commands.start("status", file, "--watch");
+      watch.awaitOutput("peak");
 
       to.kill();
       insert(source, 500);
@@ -47,10 +53,25 @@ class OutagesTrial {
       patiently().until(() -> sink.sum("highwater_breaker_open") == 1);
       assertThat(sink.status("/readyz")).isEqualTo(503);
       assertThat(sink.status("/livez")).isEqualTo(200);
+      awaitStatus(file, 1, "Stuck at the target");
+      watch.awaitOutput("Stuck at the target");
       to.restart();
       patiently().until(() -> sink.sum("highwater_changes_applied_total") == 601);
 
+      from.kill();
+      awaitStatus(file, 1, "Stuck at the source");
+      patiently()
+          .until(
+              () ->
+                  agent.status("/readyz") == 503
+                      && Double.isNaN(agent.sum("highwater_slot_lag_bytes")));
+      assertThat(agent.status("/livez")).isEqualTo(200);
+      from.restart();
+      awaitStatus(file, 0, "Nothing is stuck.");
+      patiently().until(() -> agent.sum("highwater_slot_lag_bytes") >= 0);
+
       broker.kill();
+      awaitStatus(file, 1, "Stuck at the broker");
       patiently().until(() -> agent.status("/readyz") == 503 && sink.status("/readyz") == 503);
       double lag = agent.sum("highwater_slot_lag_bytes");
       double retained = agent.sum("highwater_slot_retained_bytes");
@@ -59,8 +80,80 @@ class OutagesTrial {
       assertThat(agent.sum("highwater_slot_retained_bytes")).isGreaterThan(retained + 500_000);
       assertThat(agent.status("/livez")).isEqualTo(200);
       assertThat(sink.status("/livez")).isEqualTo(200);
+      watch.awaitOutput("Stuck at the broker");
+      broker.restart();
+      patiently().until(() -> sink.sum("highwater_changes_applied_total") == 10_601);
+      awaitStatus(file, 0, "Nothing is stuck.");
+      patiently()
+          .until(
+              () ->
+                  watch.output().lastIndexOf("Nothing is stuck")
+                      > watch.output().lastIndexOf("Stuck at"));
+
+      assertThat(capture.stop()).isZero();
+      assertThat(capture.output())
+          .containsOnlyOnce("WARN RocketMQ")
+          .containsOnlyOnce("Capture has stopped.");
       broker.kill();
     }
+  }
+
+  @Test
+  void aStoppedRunIsNotBlamedOnRocketMq() throws Exception {
+    Path home = Files.createDirectory(dir.resolve("home"));
+    try (LocalDatabase source = LocalPostgres.shared().createDatabase("shop");
+        LocalDatabase target = LocalPostgres.shared().createDatabase("replica");
+        Commands commands = new Commands(dir)) {
+      for (int i = 1; i <= 7; i++) {
+        source.execute("CREATE TABLE t" + i + " (id int PRIMARY KEY)");
+      }
+      String yaml =
+          new Mirror(source, target).yaml("public.*", "").replaceAll("rocketmq: .*\n", "");
+      String file = commands.file("a.yaml", yaml);
+      Answer.to("status", file).shows(1, "highwater run has not been started");
+      ChildJvm run = commands.start(highwater("run", file).jvmOptions("-Duser.home=" + home));
+      awaitStatus(file, 0, "Nothing is stuck.");
+
+      ChildJvm newcomer =
+          commands.start(
+              "wait",
+              commands.file(
+                  "b.yaml",
+                  yaml.replace("name: ", "name: other")
+                      + "rocketmq: {name-server: '127.0.0.1:%s', topic: %s}"
+                          .formatted(
+                              Files.readString(dir.resolve("state/broker-port")), source.name())),
+              "--timeout",
+              "3s");
+      assertThat(newcomer.awaitExit()).isOne();
+      assertThat(newcomer.output().lines()).hasSizeLessThan(4);
+
+      assertThat(run.stop()).isZero();
+      assertThat(home).isEmptyDirectory();
+      Answer.to("status", file).shows(1, "highwater run is not running");
+      ChildJvm wait = commands.start("wait", file, "--timeout", "1s");
+      assertThat(wait.awaitExit()).isOne();
+      assertThat(wait.output()).contains("highwater run is not running").doesNotContain("RocketMQ");
+    }
+  }
+
+  @Test
+  void aKeptDemoAnswersItsCommandsAndCleansUp() throws Exception {
+    try (Commands commands = new Commands(dir)) {
+      ChildJvm demo = commands.start("demo", "--keep");
+      demo.awaitOutput("Press Ctrl-C");
+      String file = demo.output().replaceAll("(?s).*highwater doctor (.*?)\\R.*", "$1");
+      awaitStatus(file, 0, "Nothing is stuck.");
+      Answer.to("parked", "list", file).shows(0, "Nothing is parked.");
+      List<ProcessHandle> parts = ProcessHandle.of(demo.pid()).orElseThrow().descendants().toList();
+      assertThat(demo.stop()).isZero();
+      assertThat(Path.of(file).getParent()).doesNotExist();
+      patiently().until(() -> parts.stream().noneMatch(ProcessHandle::isAlive));
+    }
+  }
+
+  private static void awaitStatus(String file, int status, String sentence) {
+    patiently().untilAsserted(() -> Answer.to("status", file).shows(status, ": " + sentence));
   }
 
   private static void insert(LocalDatabase source, int rows) {

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /**
  * How far a pipeline has come, in all its processes together. Calls fail with {@link SinkException}
@@ -33,6 +34,24 @@ public interface Progress {
 
   /** Returns, in a sentence for each, what keeps the high-water marks where they are. */
   List<String> holdUps();
+
+  /** Returns each queue's backlog, by name. It takes the target and the feed. */
+  List<Backlog> backlog();
+
+  /** Returns how many processes run the pipeline, if the feed can tell. It takes no target. */
+  OptionalInt processes();
+
+  /**
+   * Returns those of the tables that the pipeline needs a whole copy of and has none, because the
+   * copy is under way or changes were lost. It takes no feed.
+   */
+  List<TableName> incomplete(List<TableName> captured);
+
+  /** Returns what blocks any of the processes until a person mends it. It takes no feed. */
+  List<String> blockages();
+
+  /** Returns the changes that are set aside in the target. Their use takes no feed. */
+  ParkedChanges parked();
 
   /**
    * Delivers again the changes that the broker stored from {@code since} on, to all handlers and

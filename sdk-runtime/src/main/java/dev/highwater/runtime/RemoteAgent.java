@@ -2,7 +2,9 @@ package dev.highwater.runtime;
 
 import dev.highwater.TableName;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The capture agent, as its topic shows it. Calls fail with {@link SinkException} while the broker
@@ -23,8 +25,20 @@ public interface RemoteAgent extends AutoCloseable {
   /** Returns the backfills that are open or due. */
   List<Backfill> backfills();
 
+  /** Returns the newest heartbeat on the topic, which a running agent sends about once a second. */
+  Optional<Heartbeat> heartbeat();
+
   @Override
   void close();
+
+  /**
+   * What the agent last said of itself.
+   *
+   * @param tables those that it captures
+   * @param obstacles for each table that it cannot capture, a sentence with the fix
+   */
+  record Heartbeat(
+      Instant sentAt, List<TableName> tables, List<Backfill> backfills, List<String> obstacles) {}
 
   /**
    * How far a table has been copied.

@@ -91,6 +91,9 @@ class StarterIT {
                   .value())
           .isOne();
 
+      assertThat(meters.get("highwater.changes.parked").gauge().value()).isZero();
+      assertThat(meters.get("highwater.changes.refused").functionCounter().count()).isZero();
+
       target.execute("alter table revenue drop constraint modest");
       eventually(
           () ->

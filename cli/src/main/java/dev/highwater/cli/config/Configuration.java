@@ -27,7 +27,8 @@ public record Configuration(
     Optional<Target> target,
     Optional<RedisDedupe> redis,
     Optional<InetSocketAddress> http,
-Producer producer, Path stateDir) {
+    Producer producer,
+    Path stateDir) {
 
   /**
    * Checks the whole file. A source or target that is not needed may be incomplete or absent, and
@@ -47,7 +48,8 @@ Producer producer, Path stateDir) {
             "tables",
             "state-dir",
             "redis",
-            "producer", "http");
+            "producer",
+            "http");
     Path folder = Objects.requireNonNull(file.toAbsolutePath().getParent());
     boolean captures = needs.contains(Need.SOURCE);
     boolean applies = needs.contains(Need.TARGET);
@@ -68,8 +70,12 @@ Producer producer, Path stateDir) {
     }
     Setting rocketmq = section(root, "rocketmq", needs.contains(Need.ROCKETMQ), "name-server");
     Section brokerKeys = Broker.open(rocketmq.neededIf(true));
-Optional<Broker> broker = Broker.read(brokerKeys, folder, captures, applies);
-Producer producer = Producer.read(brokerKeys.get("topics").neededIf(applies), root.get("producer").neededIf(applies), tables);
+    Optional<Broker> broker = Broker.read(brokerKeys, folder, captures, applies);
+    Producer producer =
+        Producer.read(
+            brokerKeys.get("topics").neededIf(applies),
+            root.get("producer").neededIf(applies),
+            tables);
     Path stateDir = stateDir(root.get("state-dir").neededIf(captures || !rocketmq.isSet()), folder);
     Optional<InetSocketAddress> http = http(root.get("http").neededIf(needs.contains(Need.HTTP)));
 
@@ -81,7 +87,16 @@ Producer producer = Producer.read(brokerKeys.get("topics").neededIf(applies), ro
         applies ? target : Optional.empty(),
         redis,
         needs.contains(Need.HTTP) ? http : Optional.empty(),
-producer, stateDir);
+        producer,
+        stateDir);
+  }
+
+  /** Whether a file that {@link #read} accepts has this key at its top. */
+  public static boolean hasSection(Path file, String key) {
+    Setting root =
+        new Setting(
+            "", 1, YamlFile.parse(file), false, new Variables(Map.of()), new Problems(file));
+    return Section.named(root).containsKey(key);
   }
 
   private static Setting section(Section root, String key, boolean needed, String contents) {

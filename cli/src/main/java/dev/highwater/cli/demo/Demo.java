@@ -41,19 +41,23 @@ public final class Demo {
     this.narrator = new Narrator(out);
   }
 
-  /** Makes {@link #run} clean up and return false soon. Any thread may call it. */
+  /** Makes {@link #run} clean up and return soon. Any thread may call it. */
   public void cancel() {
     cancelled = true;
   }
 
-  /** Returns true only if the story ran to its end and the target equals the source. */
-  public boolean run() throws IOException {
+  /**
+   * Returns true only if the story ran to its end and the target equals the source.
+   *
+   * @param keep whether to leave everything running after that, until {@link #cancel}
+   */
+  public boolean run(boolean keep) throws IOException {
     narrator.paragraph(
         "Highwater mirrors a busy shop through RocketMQ while its sink is killed and its messages\n"
             + "are replayed. Everything runs in a temporary folder and takes about half a minute.");
     boolean equal;
     try (Stage stage = new Stage(main)) {
-      equal = setUp(stage).play();
+      equal = setUp(stage).play(keep);
     } catch (RuntimeException e) {
       // Ctrl-C also reaches the servers, so anything may fail after it.
       if (cancelled) {

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.io.file.PathUtils;
 
@@ -62,6 +63,10 @@ final class Stage implements AutoCloseable {
     onClose(child::close);
     commands.put(command, child);
     return child.pid();
+  }
+
+  long pid(String command) {
+    return Objects.requireNonNull(commands.get(command)).pid();
   }
 
   void kill(String command) {

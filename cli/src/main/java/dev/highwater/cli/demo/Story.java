@@ -42,7 +42,7 @@ final class Story {
     this.cancelled = cancelled;
   }
 
-  boolean play() {
+  boolean play(boolean keep) {
     long existing = Shop.rows(source);
     try (Workload shop = new Workload(source)) {
       copy(shop, existing);
@@ -51,7 +51,32 @@ final class Story {
       if (redis != null) {
         loseRedis(shop, redis);
       }
-      return compare(shop);
+      boolean equal = compare(shop);
+      if (equal && keep) {
+        stayOpen(shop);
+      }
+      return equal;
+    }
+  }
+
+  /** From here on a part that dies is the visitor's experiment, and no failure. */
+  private void stayOpen(Workload shop) {
+    if (redis != null) {
+      redis.restart();
+    }
+    shop.reopen();
+    narrator.step("Try it yourself");
+    narrator.say("The shop sells again, slowly. In another terminal, run:");
+    for (String command :
+        List.of("status %s --watch", "doctor %s", "verify %s", "parked list %s")) {
+      narrator.say("  ./highwater " + command.formatted(stage.configuration()));
+    }
+    narrator.say("To see status find a fault, and the pipeline recover:");
+    narrator.say("  kill -9 " + stage.pid("sink"));
+    narrator.say("  ./highwater sink " + stage.configuration());
+    narrator.paragraph("Press Ctrl-C to stop the servers and remove their files.");
+    while (!cancelled.getAsBoolean()) {
+      LockSupport.parkNanos(MILLISECONDS.toNanos(100));
     }
   }
 

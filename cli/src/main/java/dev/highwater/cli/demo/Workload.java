@@ -21,15 +21,31 @@ final class Workload implements AutoCloseable {
     KEY_CHANGE
   }
 
+  private static final long BUSY_PAUSE_MILLIS = 2;
+  private static final long QUIET_PAUSE_MILLIS = 100;
+
   private final Random random = new Random(42);
   private final Map<Kind, Long> changed = new ConcurrentHashMap<>();
-  private final CompletableFuture<Void> trade;
+  private final LocalDatabase database;
+  private CompletableFuture<Void> trade;
   private volatile boolean open = true;
   private int customers = Shop.CUSTOMERS;
   private int orders = Shop.ORDERS;
 
   Workload(LocalDatabase shop) {
-    trade = CompletableFuture.runAsync(() -> trade(shop), work -> new Thread(work, "shop").start());
+    database = shop;
+    trade = start(BUSY_PAUSE_MILLIS);
+  }
+
+  private CompletableFuture<Void> start(long pauseMillis) {
+    return CompletableFuture.runAsync(
+        () -> trade(pauseMillis), work -> new Thread(work, "shop").start());
+  }
+
+  /** Goes on after {@link #close}, slowly enough to run for hours, until the database goes away. */
+  void reopen() {
+    open = true;
+    trade = start(QUIET_PAUSE_MILLIS).exceptionally(gone -> null);
   }
 
   long count(Kind kind) {
@@ -52,13 +68,13 @@ final class Workload implements AutoCloseable {
     trade.join();
   }
 
-  private void trade(LocalDatabase shop) {
-    try (Connection connection = shop.connect()) {
+  private void trade(long pauseMillis) {
+    try (Connection connection = database.connect()) {
       connection.setAutoCommit(false);
       while (open) {
         transact(connection);
         connection.commit();
-        LockSupport.parkNanos(MILLISECONDS.toNanos(2));
+        LockSupport.parkNanos(MILLISECONDS.toNanos(pauseMillis));
       }
     } catch (SQLException e) {
       throw new IllegalStateException("The shop's workload failed: " + e.getMessage(), e);

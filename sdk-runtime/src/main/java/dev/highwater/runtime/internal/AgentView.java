@@ -7,6 +7,7 @@ import dev.highwater.runtime.RemoteAgent;
 import dev.highwater.spi.Feed;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 
 /** Reads the agent's heartbeats, and sends it a person's requests. */
@@ -51,11 +52,27 @@ public record AgentView(Feed.Session feed) implements RemoteAgent {
 
   @Override
   public List<Backfill> backfills() {
-    return Beat.latest(feed).stream()
-        .flatMap(beat -> beat.event().backfilling().stream())
-        .filter(copy -> copy.obstacle().isEmpty())
-        .map(copy -> new Backfill(copy.table(), copy.rows(), copy.estimate()))
-        .toList();
+    return heartbeat().map(Heartbeat::backfills).orElse(List.of());
+  }
+
+  @Override
+  public Optional<Heartbeat> heartbeat() {
+    return Beat.latest(feed).map(Beat::event).map(AgentView::heartbeat);
+  }
+
+  private static Heartbeat heartbeat(Event.Heartbeat beat) {
+    return new Heartbeat(
+        beat.sentAt(),
+        beat.tables(),
+        beat.backfilling().stream()
+            .filter(copy -> copy.obstacle().isEmpty())
+            .map(copy -> new Backfill(copy.table(), copy.rows(), copy.estimate()))
+            .toList(),
+        beat.backfilling().stream()
+            .filter(copy -> !copy.obstacle().isEmpty())
+            .map(copy -> copy.table() + " is not captured. " + copy.obstacle())
+            .distinct()
+            .toList());
   }
 
   @Override

@@ -60,7 +60,7 @@ final class Blockage {
     Instant now = resources.plan().clock().instant();
     return resources.read(ledger -> ledger.notes(PREFIX)).values().stream()
         .filter(text -> isFresh(text, now))
-        .map(text -> "The consumer is blocked. " + text.split(" ", 2)[1])
+        .map(text -> text.split(" ", 2)[1])
         .distinct()
         .toList();
   }

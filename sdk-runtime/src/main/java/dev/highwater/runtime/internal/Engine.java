@@ -1,10 +1,10 @@
 package dev.highwater.runtime.internal;
 
 import dev.highwater.formats.Event;
-import dev.highwater.formats.MessageDecoder;
 import dev.highwater.spi.Delivery;
 import dev.highwater.spi.Feed;
 import dev.highwater.spi.Ledger;
+import dev.highwater.spi.ParkedChange;
 import dev.highwater.spi.SinkTransaction;
 import java.time.Duration;
 import java.time.Instant;
@@ -45,7 +45,8 @@ final class Engine implements Feed.Receiver {
     this.plan = resources.plan();
     this.policy = policy;
     this.health = health;
-    this.decoding = new Decoding(plan); this.parking = new Parking(resources, health);
+    this.decoding = new Decoding(plan);
+    this.parking = new Parking(resources, health);
     this.orders = new ReplayOrders(resources);
     this.held = new HeldParts(plan.clock());
     this.blockage = new Blockage(resources, health);
@@ -93,6 +94,11 @@ final class Engine implements Feed.Receiver {
     }
   }
 
+  /** Tries these parked changes once, and returns how many are gone. */
+  int retry(List<ParkedChange> page) {
+    return stages.stream().mapToInt(stage -> stage.retry(page)).sum();
+  }
+
   @Override
   public OptionalLong startOf(String queue, LongSupplier acknowledged) {
     held.restart(queue);
@@ -129,8 +135,7 @@ final class Engine implements Feed.Receiver {
     if (held.mustRewind(queue)) {
       return Feed.Verdict.REWIND;
     }
-    List<Message> messages =
-        batch.stream().map(decoding::read).toList();
+    List<Message> messages = batch.stream().map(decoding::read).toList();
     if (!held.isHolder(queue)
         && messages.stream().noneMatch(message -> message.event() instanceof Event.Part)) {
       return held.mustRewind(queue) ? Feed.Verdict.REWIND : apply(queue, messages);
@@ -140,13 +145,23 @@ final class Engine implements Feed.Receiver {
         .orElse(Feed.Verdict.AGAIN);
   }
 
-  /** As {@link #receive}, for messages that were taken out of their queues, so that no chain holds. */
-Feed.Verdict receiveLoose(String queue, List<Delivery> batch) { return apply(queue, batch.stream().map(decoding::read).map(Message::unchained).toList()); }
+  /**
+   * As {@link #receive}, for messages that were taken out of their queues, so that no chain holds.
+   */
+  Feed.Verdict receiveLoose(String queue, List<Delivery> batch) {
+    return apply(queue, batch.stream().map(decoding::read).map(Message::unchained).toList());
+  }
 
-/** Tries the parked changes until no more of them land. */
-void settleParked() { for (long before = Long.MAX_VALUE, now; (now = resources.read(Ledger::parkedCount)) > 0 && now < before; before = now) { parking.retry(stages); } }
+  /** Tries the parked changes until no more of them land. */
+  void settleParked() {
+    for (long before = Long.MAX_VALUE, now;
+        (now = resources.read(Ledger::parkedCount)) > 0 && now < before;
+        before = now) {
+      parking.retry(stages);
+    }
+  }
 
-private Feed.Verdict assemble(String queue, Deque<Message> parts, List<Message> batch) {
+  private Feed.Verdict assemble(String queue, Deque<Message> parts, List<Message> batch) {
     boolean settled = parts.isEmpty();
     List<Message> open = List.of();
     try {

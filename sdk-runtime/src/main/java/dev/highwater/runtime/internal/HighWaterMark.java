@@ -15,6 +15,9 @@ import java.util.SortedMap;
  * applied.
  */
 final class HighWaterMark {
+  static final String INCOMPLETE = " is incomplete or still being copied.";
+  static final String PARKED = " is held back by a parked change.";
+
   private final Ledger ledger;
   private final String stage;
   private final Optional<Position> queues;
@@ -59,10 +62,10 @@ final class HighWaterMark {
       return Optional.of("Not every queue has been read that far by the " + stage + ".");
     }
     if (of(table, needsCopy).isEmpty()) {
-      return Optional.of(table + " is incomplete or still being copied.");
+      return Optional.of(table + INCOMPLETE);
     }
     return lowestParked(table)
         .filter(parked -> !parked.isAfter(wanted))
-        .map(unused -> table + " is held back by a parked change.");
+        .map(unused -> table + PARKED);
   }
 }

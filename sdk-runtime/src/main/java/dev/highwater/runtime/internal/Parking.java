@@ -99,7 +99,7 @@ final class Parking {
       if (last == null || now.isAfter(last.plus(QUIET_AFTER_WARNING))) {
         warnedAt.put(subject(change), now);
         LOG.warn(
-            "Parked {} from offset {} of queue {}; the target lists all parked changes. {}",
+            "Parked {} from offset {} of queue {}; highwater parked list shows all. {}",
             subject(change),
             change.message().offset(),
             change.queue(),

@@ -3,6 +3,8 @@ package dev.highwater.runtime.internal;
 import dev.highwater.Position;
 import dev.highwater.TableName;
 import dev.highwater.formats.Event;
+import dev.highwater.runtime.Backlog;
+import dev.highwater.runtime.ParkedChanges;
 import dev.highwater.runtime.RemoteControl;
 import dev.highwater.runtime.internal.binding.HandlerSpec;
 import dev.highwater.spi.Sequence;
@@ -13,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Supplier;
 
 /**
@@ -20,6 +23,7 @@ import java.util.function.Supplier;
  * it.
  */
 class ProgressView implements RemoteControl {
+  private static final int MOST_NAMED = 4;
 
   private final Plan plan;
   private final Supplier<Resources> resources;
@@ -88,9 +92,30 @@ class ProgressView implements RemoteControl {
     if (event.sentAt().isBefore(plan.clock().instant().minusSeconds(5))) {
       reasons.add("The agent's last heartbeat is from " + event.sentAt() + ".");
     }
-    reasons.addAll(Blockage.causes(resources.get()));
+    blockages().forEach(cause -> reasons.add("The consumer is blocked. " + cause));
     reasons.addAll(holdUps(beat.get(), event.position()));
+    fold(reasons, HighWaterMark.INCOMPLETE, " are incomplete or still being copied.");
+    fold(reasons, HighWaterMark.PARKED, " are held back by parked changes.");
     return reasons;
+  }
+
+  /** Makes one sentence of those that say the same of several tables. */
+  private static void fold(List<String> reasons, String ofOne, String ofMany) {
+    List<String> tables =
+        reasons.stream()
+            .filter(reason -> reason.endsWith(ofOne))
+            .map(reason -> reason.substring(0, reason.length() - ofOne.length()))
+            .toList();
+    if (tables.size() > 1) {
+      int named = Math.min(tables.size() - 1, MOST_NAMED);
+      int others = tables.size() - named;
+      reasons.removeIf(reason -> reason.endsWith(ofOne));
+      reasons.add(
+          String.join(", ", tables.subList(0, named))
+              + " and "
+              + (others == 1 ? tables.get(named) : others + " more tables")
+              + ofMany);
+    }
   }
 
   private List<String> holdUps(Beat beat, Position wanted) {
@@ -98,14 +123,11 @@ class ProgressView implements RemoteControl {
         new ArrayList<>(CapturedTables.faults(plan, beat.event().tables(), true));
     // A backfill that is due has not reached the ledger yet.
     for (Event.Copy copy : beat.event().backfilling()) {
-      boolean needed =
-          plan.mirrors(copy.table())
-              || plan.handlers().stream()
-                  .anyMatch(handler -> handler.needsCopies() && handler.covers(copy.table()));
+      boolean needed = plan.mirrors(copy.table()) || handlersNeedCopy(copy.table());
       if (needed && resources.get().isAudience(copy.audience())) {
         reasons.add(
             copy.obstacle().isEmpty()
-                ? copy.table() + " is incomplete or still being copied."
+                ? copy.table() + HighWaterMark.INCOMPLETE
                 : copy.table() + " is not captured. " + copy.obstacle());
       }
     }
@@ -142,6 +164,48 @@ class ProgressView implements RemoteControl {
 
   private BeatWatch watch(Duration timeout) {
     return new BeatWatch(() -> resources.get().latestBeat(), timeout);
+  }
+
+  @Override
+  public List<Backlog> backlog() {
+    return Backlogs.measure(resources.get());
+  }
+
+  @Override
+  public OptionalInt processes() {
+    return resources.get().feed().subscribers();
+  }
+
+  @Override
+  public List<TableName> incomplete(List<TableName> captured) {
+    return resources
+        .get()
+        .read(
+            ledger -> {
+              Completeness mirror = new Completeness(Stage.MIRROR, ledger);
+              Completeness handlers = new Completeness(Stage.HANDLERS, ledger);
+              return captured.stream()
+                  .filter(
+                      table ->
+                          (plan.mirrors(table) && !mirror.isWhole(table))
+                              || (handlersNeedCopy(table) && !handlers.isWhole(table)))
+                  .toList();
+            });
+  }
+
+  private boolean handlersNeedCopy(TableName table) {
+    return plan.handlers().stream()
+        .anyMatch(handler -> handler.needsCopies() && handler.covers(table));
+  }
+
+  @Override
+  public List<String> blockages() {
+    return Blockage.causes(resources.get());
+  }
+
+  @Override
+  public ParkedChanges parked() {
+    return new ParkedView(resources.get());
   }
 
   @Override

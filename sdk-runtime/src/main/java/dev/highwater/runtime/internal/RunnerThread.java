@@ -2,11 +2,14 @@ package dev.highwater.runtime.internal;
 
 import dev.highwater.Position;
 import dev.highwater.TableName;
+import dev.highwater.runtime.Backlog;
+import dev.highwater.runtime.ParkedChanges;
 import dev.highwater.runtime.Pipeline;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
@@ -120,6 +123,31 @@ public final class RunnerThread implements Pipeline {
   @Override
   public List<String> holdUps() {
     return runner.holdUps();
+  }
+
+  @Override
+  public List<Backlog> backlog() {
+    return runner.backlog();
+  }
+
+  @Override
+  public OptionalInt processes() {
+    return runner.processes();
+  }
+
+  @Override
+  public List<TableName> incomplete(List<TableName> captured) {
+    return runner.incomplete(captured);
+  }
+
+  @Override
+  public List<String> blockages() {
+    return runner.blockages();
+  }
+
+  @Override
+  public ParkedChanges parked() {
+    return runner.parked();
   }
 
   @Override

@@ -1,0 +1,196 @@
+package dev.highwater.cli;
+
+import static dev.highwater.cli.Commands.highwater;
+import static dev.highwater.cli.Mirror.patiently;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.highwater.cli.config.Configuration;
+import dev.highwater.cli.config.Need;
+import dev.highwater.runtime.Highwater;
+import dev.highwater.runtime.Pipeline;
+import dev.highwater.runtime.RemoteAgent;
+import dev.highwater.runtime.RocketMq;
+import dev.highwater.servers.ChildJvm;
+import dev.highwater.servers.LocalBroker;
+import dev.highwater.servers.LocalDatabase;
+import dev.highwater.servers.Ports;
+import java.io.File;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class OperationsIT {
+  private static final String[] FIXED_NAMES =
+      """
+      changes_applied_total changes_stale_total changes_deduplicated_total changes_parked_total parked
+      batch_seconds_bucket latency_seconds_bucket backlog breaker_open blocked tables_incomplete
+      holes_total slot_lag_bytes slot_retained_bytes changes_captured_total"""
+          .split("\\s+");
+
+  @TempDir Path dir;
+
+  @Test
+  void statusMetricsAndParkedChangesAgreeWithAndWithoutASink() throws Exception {
+    Scrapes http = new Scrapes(Ports.free());
+    try (Plant plant = new Plant(dir);
+        Commands commands = new Commands(dir)) {
+      plant.source.execute(
+          "CREATE TABLE t (id int PRIMARY KEY, n int, note text)", "INSERT INTO t VALUES (0, 0)");
+      String yaml =
+          new Mirror(plant.source, plant.target)
+              .yaml("public.t", LocalBroker.shared().nameServer());
+      String file = commands.file("a.yaml", yaml + "http: {port: " + http.port() + "}");
+
+      Answer.to("status", file).shows(1, "Stuck at the agent, which has not written");
+      assertThat(dir.resolve("state")).doesNotExist();
+      assertThat(
+              plant.source.query(
+                  "SELECT 1 FROM pg_replication_slots WHERE database = current_database()"))
+          .isEmpty();
+
+      Configuration configuration = Configuration.read(Path.of(file), Map.of(), Set.of(Need.HTTP));
+      try (Endpoints endpoints = Endpoints.open(configuration);
+          Pipeline pipeline = endpoints.start(plant.mirrorTo(plant.target))) {
+        endpoints.watch(plant.start(plant.capture()));
+        assertThat(http.status("/readyz")).isEqualTo(503);
+        assertThat(http.status("/livez")).isEqualTo(200);
+        assertThatThrownBy(() -> Endpoints.open(configuration)).hasMessageContaining("http.port");
+        endpoints.started();
+        Plant.catchUp(pipeline);
+        Answer.to("status", file).shows(0, "Nothing is stuck.", "1 running", "/3  ok");
+        for (String side : List.of("source: .*\n", "(?s)target:.*")) {
+          Answer.to("status", commands.file("b.yaml", yaml.replaceAll(side, "")))
+              .shows(0, "not checked: the file has no");
+        }
+
+        plant.target.execute("ALTER TABLE t ADD CONSTRAINT small CHECK (n < 10)");
+        plant.source.execute(
+            "INSERT INTO t VALUES (1, 1, ''), (2, 20, ''), (3, 30, ''), (4, 400, E'\\033[2J\\u009b')");
+        patiently()
+            .until(
+                () ->
+                    http.sum("highwater_parked") == 3
+                        && http.sum("highwater_changes_applied_total") == 2);
+        assertThat(http.sum("highwater_changes_parked_total")).isEqualTo(3);
+        assertThat(http.sum("highwater_changes_captured_total")).isEqualTo(5);
+        assertThat(http.sum("highwater_latency_seconds_count")).isPositive();
+        for (String name : FIXED_NAMES) {
+          patiently().alias(name).until(() -> http.sum("highwater_" + name) >= 0);
+        }
+        assertThat(http.status("/readyz")).isEqualTo(200);
+        assertThat(http.status("/metrics/more")).isEqualTo(404);
+        Answer.to("status", file, "--json").shows(1, "\"parked\":3", "\"level\":\"warning\"");
+      }
+
+      plant.source.execute("INSERT INTO t SELECT n, 0 FROM generate_series(100, 1099) n");
+      patiently()
+          .untilAsserted(
+              () ->
+                  assertThat(Answer.to("status", file).shows(1, "Stuck at the sink").output())
+                      .containsPattern("backlog 1,\\d{3} messages"));
+      plant.stopAgent();
+      patiently()
+          .untilAsserted(
+              () ->
+                  Answer.to("status", file)
+                      .shows(1, ": Stuck at the agent", "Also: Stuck at the sink"));
+
+      handleParked(
+          plant.target, commands.file("c.yaml", yaml.replaceAll("(source|rocketmq): .*\n", "")));
+    }
+  }
+
+  /** With no sink, no agent, and no broker in the file. */
+  private static void handleParked(LocalDatabase target, String file) {
+    String listed =
+        Answer.to("parked", "list", file)
+            .shows(0, "an insert of public.t (id=2)", "small", "\"n\":400", "3 parked changes.")
+            .output();
+    assertThat(listed).doesNotContain("\033", "\u009b");
+    String third =
+        listed
+            .lines()
+            .filter(line -> line.endsWith("(id=3)"))
+            .findFirst()
+            .orElseThrow()
+            .split(" ", 2)[0];
+
+    Answer.to("parked", "discard", file).shows(2, "--all");
+    Answer.to("parked", "discard", file, third, "--all").shows(2, "do not combine");
+    Answer.to("parked", "discard", file, third, "slip").shows(2, "the id slip");
+    Answer.to("parked", "discard", file, "--table", "public.other")
+        .shows(0, "Nothing is parked for");
+    Answer.to("parked", "retry", file).shows(1, "0 landed, 3 still parked.");
+
+    target.execute("ALTER TABLE t DROP CONSTRAINT small, ADD CONSTRAINT larger CHECK (n < 100)");
+    Answer.to("parked", "retry", file, third).shows(0, "1 landed, 0 still parked.");
+    assertThat(target.query("SELECT id FROM t ORDER BY id")).containsExactly("0", "1", "3");
+    Answer.to("parked", "retry", file, "--table", "public.t")
+        .shows(1, "larger", "1 landed, 1 still parked.");
+    Answer.to("parked", "discard", file, "--all")
+        .shows(0, "The target now lacks an insert of public.t (id=4).", "highwater verify");
+    Answer.to("parked", "list", file).shows(0, "Nothing is parked.");
+    assertThat(target.query("SELECT id FROM t ORDER BY id")).containsExactly("0", "1", "2", "3");
+    Answer.to("status", file).shows(0, "0 parked changes");
+  }
+
+  /** Uses RocketMQ's client as a service would, with none of the command's set-up. */
+  static final class Service {
+    public static void main(String[] arguments) {
+      try (RemoteAgent agent =
+          Highwater.pipeline("quiet").from(RocketMq.at(arguments[0])).agent()) {
+        System.out.println("Heartbeat: " + agent.heartbeat().isPresent());
+      }
+    }
+  }
+
+  @Test
+  void neitherTheLibraryNorTheCommandWritesIntoTheHomeFolder() throws Exception {
+    Path home = Files.createDirectory(dir.resolve("home"));
+    String nameServer = LocalBroker.shared().nameServer();
+    try (Commands commands = new Commands(dir)) {
+      String file =
+          commands.file(
+              "a.yaml", "name: quiet\nrocketmq: {name-server: '%s'}".formatted(nameServer));
+      ChildJvm command =
+          commands.start(
+              highwater("backfill", file, "--timeout", "1s").jvmOptions("-Duser.home=" + home));
+
+      // The local servers bring logging settings of their own, which a service does not have.
+      String classPath =
+          Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+              .filter(entry -> !entry.contains("local-servers"))
+              .collect(Collectors.joining(File.pathSeparator));
+      Process service =
+          new ProcessBuilder(
+                  Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                  "-XX:TieredStopAtLevel=1",
+                  "-Duser.home=" + home,
+                  "-cp",
+                  classPath,
+                  Service.class.getName(),
+                  nameServer)
+              .redirectErrorStream(true)
+              .start();
+      try {
+        patiently().until(() -> !service.isAlive());
+        assertThat(service.getInputStream())
+            .asString(StandardCharsets.UTF_8)
+            .isEqualToIgnoringNewLines("Heartbeat: false");
+      } finally {
+        service.destroyForcibly();
+      }
+      command.awaitOutput("No agent has answered");
+      command.awaitExit();
+    }
+    assertThat(home).isEmptyDirectory();
+  }
+}

@@ -1,0 +1,50 @@
+package dev.highwater.runtime;
+
+import dev.highwater.Change;
+import dev.highwater.Row;
+import dev.highwater.TableName;
+import dev.highwater.spi.SinkException;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * The changes that a pipeline has set aside in its target. Safe beside its running processes, and
+ * it needs none. Calls fail with {@link SinkException} while the target is out of reach.
+ */
+public interface ParkedChanges {
+  long count();
+
+  /** Visits them oldest first, with few in memory at a time. */
+  void forEach(Consumer<Entry> visitor);
+
+  /**
+   * Tries the chosen ones on this thread, until no more of them land. The others keep their place,
+   * with the cause of this failure. A handler's are tried only by a pipeline that has the handler.
+   */
+  void retry(Predicate<Entry> chosen);
+
+  /**
+   * Removes the chosen ones for good, and tells {@code gone} of each once that is committed. The
+   * target or handler then lacks them, and they no longer hold a high-water mark back.
+   */
+  void discard(Predicate<Entry> chosen, Consumer<Entry> gone);
+
+  /**
+   * One parked message. Its cause and payload may quote the row.
+   *
+   * @param table absent if the message cannot be read
+   * @param change present for a message of Highwater's agent that can be read
+   * @param handler absent if the mirror parked it
+   * @param payload the message, read as UTF-8
+   */
+  record Entry(
+      String id,
+      Optional<TableName> table,
+      Optional<Change<Row>> change,
+      Optional<String> handler,
+      String queue,
+      long offset,
+      String cause,
+      String payload) {}
+}
