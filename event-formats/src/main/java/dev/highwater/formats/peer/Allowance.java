@@ -21,7 +21,8 @@ final class Allowance {
   private void spend(long characters) {
     left -= characters;
     if (left < 0) {
-      throw new Refusal("the message's values come to more than " + (MOST_CHARACTERS >> 20) + " MiB as text.");
+      throw new Refusal(
+          "the message's values come to more than " + (MOST_CHARACTERS >> 20) + " MiB as text.");
     }
   }
 }

@@ -33,7 +33,9 @@ final class Binaries {
     return Base64.getEncoder().encodeToString(bytes);
   }
 
-  /** Reads a string that holds bytes by the producer's {@code binary.handling.mode}, if declared. */
+  /**
+   * Reads a string that holds bytes by the producer's {@code binary.handling.mode}, if declared.
+   */
   static String inMode(Object value, String mode) {
     String text = JsonTree.string(value, "its value");
     if (mode.isEmpty() && (!isBase64(text) || HEX.matcher(text).matches())) {
@@ -99,7 +101,12 @@ final class Binaries {
       return HexFormat.of().withUpperCase().formatHex(shape);
     }
     byte[] extended = new byte[shape.length + Integer.BYTES];
-    ByteBuffer.wrap(extended).order(order).put(shape[0]).putInt(type | HAS_SRID).putInt(srid(parts)).put(source);
+    ByteBuffer.wrap(extended)
+        .order(order)
+        .put(shape[0])
+        .putInt(type | HAS_SRID)
+        .putInt(srid(parts))
+        .put(source);
     return HexFormat.of().withUpperCase().formatHex(extended);
   }
 

@@ -60,7 +60,9 @@ record CanalRows(Layouts layouts, Delivery.Label label, Map<String, @Nullable Ob
     try {
       List<?> rows = JsonTree.array(message.get("data"), "its data");
       List<?> olds =
-          type().equals("UPDATE") && message.get("old") != null ? JsonTree.array(message.get("old"), "its old") : List.of();
+          type().equals("UPDATE") && message.get("old") != null
+              ? JsonTree.array(message.get("old"), "its old")
+              : List.of();
       if (!olds.isEmpty() && olds.size() != rows.size()) {
         throw new Refusal("its data and its old have different numbers of rows.");
       }
@@ -73,7 +75,8 @@ record CanalRows(Layouts layouts, Delivery.Label label, Map<String, @Nullable Ob
         if (layout == null) {
           layout = layoutOf(table, cells.keySet(), once);
         } else if (!layout.columns().keySet().equals(cells.keySet())) {
-          throw new Refusal("its rows have different columns.\nSet the source's binlog_row_image=FULL.");
+          throw new Refusal(
+              "its rows have different columns.\nSet the source's binlog_row_image=FULL.");
         }
         add(changes, layout, cells, olds.isEmpty() ? null : olds.get(i), allowance);
       }
@@ -83,7 +86,8 @@ record CanalRows(Layouts layouts, Delivery.Label label, Map<String, @Nullable Ob
     }
   }
 
-  private Layout layoutOf(TableName table, Set<String> columns, Supplier<Optional<KnownTable>> known)
+  private Layout layoutOf(
+      TableName table, Set<String> columns, Supplier<Optional<KnownTable>> known)
       throws UnknownColumnsException {
     Object types = message.get("mysqlType");
     return layouts.canal(
@@ -106,7 +110,11 @@ record CanalRows(Layouts layouts, Delivery.Label label, Map<String, @Nullable Ob
 
   /** {@code old} holds only the columns that an update changed. */
   private void add(
-      List<Change<Row>> changes, Layout layout, Map<String, @Nullable Object> cells, @Nullable Object old, Allowance allowance) {
+      List<Change<Row>> changes,
+      Layout layout,
+      Map<String, @Nullable Object> cells,
+      @Nullable Object old,
+      Allowance allowance) {
     Row row = layout.row(cells, value -> false, allowance);
     Origin origin = layout.origin(layout.keyOf(row), clues(), label);
     if (old == null) {

@@ -2,8 +2,8 @@ package dev.highwater.formats.peer;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.highwater.ColumnType.Kind;
 import dev.highwater.ColumnType;
+import dev.highwater.ColumnType.Kind;
 import java.math.BigInteger;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -52,7 +52,8 @@ record CanalTypes(Producer producer) {
       case "time" -> text -> Times.clock(Times.elapsed(text));
       // The binlog leaves out the zero bytes that pad a BINARY.
       case "binary" -> text -> bytes(text, Math.min(type.size(), LONGEST_BINARY));
-      default -> reader(type.published().kind(), type.scale() < 0 ? Decimals.ANY_SCALE : type.scale());
+      default ->
+          reader(type.published().kind(), type.scale() < 0 ? Decimals.ANY_SCALE : type.scale());
     };
   }
 
@@ -132,7 +133,9 @@ record CanalTypes(Producer producer) {
     List<ZoneOffset> offsets = zone.getRules().getValidOffsets(time);
     if (offsets.size() != 1) {
       throw new Refusal(
-          "its time occurs twice or never in " + zone + ", as the clocks change.\nRun Canal with -Duser.timezone=UTC, and declare that as the producer's canal.timezone.");
+          "its time occurs twice or never in "
+              + zone
+              + ", as the clocks change.\nRun Canal with -Duser.timezone=UTC, and declare that as the producer's canal.timezone.");
     }
     return Times.inUtc(Times.timestamp(time.minusSeconds(offsets.get(0).getTotalSeconds())));
   }

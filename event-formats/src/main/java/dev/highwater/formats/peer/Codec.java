@@ -1,7 +1,7 @@
 package dev.highwater.formats.peer;
 
-import dev.highwater.ColumnType.Kind;
 import dev.highwater.ColumnType;
+import dev.highwater.ColumnType.Kind;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -14,7 +14,8 @@ final class ConnectSchema {
     if (type().equals("struct")) {
       for (Object field : JsonTree.array(members.get("fields"), "a schema's list of fields")) {
         ConnectSchema schema = new ConnectSchema(field);
-        if (fields.put(JsonTree.string(schema.members.get("field"), "a field's name"), schema) != null) {
+        if (fields.put(JsonTree.string(schema.members.get("field"), "a field's name"), schema)
+            != null) {
           throw new Refusal("its schema has two fields of the same name.");
         }
       }
@@ -57,7 +58,8 @@ final class ConnectSchema {
     try {
       return Integer.parseInt(text);
     } catch (NumberFormatException e) {
-      throw new Refusal("its schema's parameter " + parameter + " is not a whole number within limits.");
+      throw new Refusal(
+          "its schema's parameter " + parameter + " is not a whole number within limits.");
     }
   }
 }

@@ -11,7 +11,8 @@ import java.util.regex.Pattern;
 /** The type of each field of a Connect schema, under the names of the source's database. */
 record ConnectTypes(Database database, Producer producer) {
   private static final Pattern CONNECT =
-      Pattern.compile("(?:org\\.apache\\.kafka\\.connect\\.data|io\\.openmessaging\\.connector\\.api\\.data\\.logical)\\.");
+      Pattern.compile(
+          "(?:org\\.apache\\.kafka\\.connect\\.data|io\\.openmessaging\\.connector\\.api\\.data\\.logical)\\.");
   private static final Pattern DEBEZIUM =
       Pattern.compile("io\\.debezium\\.(?:time|data(?:\\.geometry|\\.vector)?)\\.");
 
@@ -29,7 +30,10 @@ record ConnectTypes(Database database, Producer producer) {
     return switch (logical) {
       case "Decimal" -> decimal(field);
       case "VariableScaleDecimal" ->
-          Codec.of(Kind.DECIMAL, database.pick("numeric", "decimal"), value -> Decimals.variable(value).toPlainString());
+          Codec.of(
+              Kind.DECIMAL,
+              database.pick("numeric", "decimal"),
+              value -> Decimals.variable(value).toPlainString());
       case "Date", "IsoDate" -> Codec.of(Kind.DATE, "date", Times::date);
       case "Time" -> time(3, value -> Duration.ofMillis(Decimals.whole(value)));
       case "MicroTime" -> time(6, value -> Duration.of(Decimals.whole(value), ChronoUnit.MICROS));
@@ -40,26 +44,35 @@ record ConnectTypes(Database database, Producer producer) {
       case "NanoTimestamp" -> timestamp(6, counted(ChronoUnit.NANOS));
       case "IsoTimestamp" -> timestamp(6, Times::timestamp);
       case "ZonedTimestamp" ->
-          Codec.of(Kind.TIMESTAMP_TZ, database.pick("timestamp with time zone", "timestamp(6)"), Times::instant);
+          Codec.of(
+              Kind.TIMESTAMP_TZ,
+              database.pick("timestamp with time zone", "timestamp(6)"),
+              Times::instant);
       case "ZonedTime" -> other("time with time zone", Times::zonedTime);
       case "MicroDuration" -> other("interval", value -> Times.microInterval(value, producer));
-      case "NanoDuration" -> other("interval", value -> Times.clock(Duration.ofNanos(Decimals.whole(value))));
+      case "NanoDuration" ->
+          other("interval", value -> Times.clock(Duration.ofNanos(Decimals.whole(value))));
       case "Interval" -> other("interval", Times::interval);
       case "Year" -> whole(Kind.INT16, "smallint", "year");
       case "Bits" -> bits(field.number("length", -1));
       case "Json" -> Codec.of(Kind.JSON, database.pick("jsonb", "json"), JsonTree::shown);
       case "Uuid" -> Codec.of(Kind.UUID, "uuid", Literals::uuid);
       case "Enum" -> Codec.of(Kind.TEXT, database.pick("text", "enum"), ConnectTypes::string);
-      case "Xml", "Ltree", "Tsvector" -> other(logical.toLowerCase(Locale.ROOT), ConnectTypes::string);
+      case "Xml", "Ltree", "Tsvector" ->
+          other(logical.toLowerCase(Locale.ROOT), ConnectTypes::string);
       case "Point" -> database.pick(other("point", Literals::point), mySqlGeometry("point"));
       case "Geometry", "Geography" ->
-          database.pick(other(logical.toLowerCase(Locale.ROOT), Binaries::postgisGeometry), mySqlGeometry("geometry"));
+          database.pick(
+              other(logical.toLowerCase(Locale.ROOT), Binaries::postgisGeometry),
+              mySqlGeometry("geometry"));
       case "DoubleVector" -> other("vector", Literals::vector);
       case "FloatVector" -> other(database.pick("halfvec", "vector"), Literals::vector);
       case "SparseVector", "SparseDoubleVector" -> other("sparsevec", Literals::sparseVector);
       default ->
           field.name().startsWith("io.debezium.time.")
-              ? unknown(field, "Set the connector's time.precision.mode=isostring, or leave it at its default.")
+              ? unknown(
+                  field,
+                  "Set the connector's time.precision.mode=isostring, or leave it at its default.")
               : plain(field);
     };
   }
@@ -75,7 +88,10 @@ record ConnectTypes(Database database, Producer producer) {
       case "double", "float64" -> floating(Kind.FLOAT64, "double precision", "double");
       case "string" -> Codec.of(Kind.TEXT, database.pick("text", "longtext"), ConnectTypes::string);
       case "bytes" ->
-          Codec.of(Kind.BYTES, database.pick("bytea", "longblob"), value -> Binaries.text(Binaries.base64(value)));
+          Codec.of(
+              Kind.BYTES,
+              database.pick("bytea", "longblob"),
+              value -> Binaries.text(Binaries.base64(value)));
       case "map" -> other("hstore", Literals::hstore);
       case "array" -> {
         Codec element = shown(field.items());
@@ -91,7 +107,10 @@ record ConnectTypes(Database database, Producer producer) {
         "text",
         value -> {
           throw new Refusal(
-              "Highwater does not read the type " + (field.name().isEmpty() ? field.type() : field.name()) + ".\n" + fix);
+              "Highwater does not read the type "
+                  + (field.name().isEmpty() ? field.type() : field.name())
+                  + ".\n"
+                  + fix);
         });
   }
 
@@ -108,7 +127,8 @@ record ConnectTypes(Database database, Producer producer) {
   }
 
   private Codec whole(Kind kind, String postgres, String mysql) {
-    return Codec.of(kind, database.pick(postgres, mysql), value -> Long.toString(Decimals.whole(value)));
+    return Codec.of(
+        kind, database.pick(postgres, mysql), value -> Long.toString(Decimals.whole(value)));
   }
 
   private Codec floating(Kind kind, String postgres, String mysql) {
@@ -133,7 +153,9 @@ record ConnectTypes(Database database, Producer producer) {
             throw new Refusal(
                 "its schema gives a decimal in Base64 no scale.\nSet the connector's decimal.handling.mode=string.");
           }
-          return Decimals.text(value instanceof String ? Decimals.unscaled(value, scale) : Decimals.parse(value), scale);
+          return Decimals.text(
+              value instanceof String ? Decimals.unscaled(value, scale) : Decimals.parse(value),
+              scale);
         });
   }
 
@@ -142,7 +164,10 @@ record ConnectTypes(Database database, Producer producer) {
   }
 
   private Codec timestamp(int digits, Function<Object, String> reader) {
-    return Codec.of(Kind.TIMESTAMP, database.pick(withoutZone("timestamp", digits), "datetime(" + digits + ")"), reader);
+    return Codec.of(
+        Kind.TIMESTAMP,
+        database.pick(withoutZone("timestamp", digits), "datetime(" + digits + ")"),
+        reader);
   }
 
   private Codec time(int digits, Function<Object, Duration> reader) {
@@ -157,6 +182,8 @@ record ConnectTypes(Database database, Producer producer) {
 
   private static Codec bits(int length) {
     boolean fixed = length > 0 && length <= Binaries.MOST_BITS;
-    return other(fixed ? "bit(" + length + ")" : "bit varying", value -> Binaries.bits(value, fixed ? length : -1));
+    return other(
+        fixed ? "bit(" + length + ")" : "bit varying",
+        value -> Binaries.bits(value, fixed ? length : -1));
   }
 }

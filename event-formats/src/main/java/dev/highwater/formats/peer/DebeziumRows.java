@@ -37,7 +37,13 @@ final class DebeziumRows implements PeerMessage.Rows {
   private final String schemaName;
   private final Database database;
 
-  DebeziumRows(Layouts layouts, Facts facts, Clues clues, String operation, Images images, String schemaName) {
+  DebeziumRows(
+      Layouts layouts,
+      Facts facts,
+      Clues clues,
+      String operation,
+      Images images,
+      String schemaName) {
     this.layouts = layouts;
     this.facts = facts;
     this.clues = clues;
@@ -89,7 +95,8 @@ final class DebeziumRows implements PeerMessage.Rows {
     return MessageKey.of(facts.label().key(), layouts);
   }
 
-  private List<Change<Row>> upsert(TableName table, Supplier<Optional<KnownTable>> known) throws UnknownColumnsException {
+  private List<Change<Row>> upsert(TableName table, Supplier<Optional<KnownTable>> known)
+      throws UnknownColumnsException {
     if (images.after().isEmpty()) {
       throw new Refusal("it inserts or updates a row of " + table + ", but holds none.");
     }
@@ -126,10 +133,12 @@ final class DebeziumRows implements PeerMessage.Rows {
   }
 
   private OldRow oldRow(Layout layout, Allowance allowance) {
-    return new OldRow(layout, images.before(), images.schema(), database, layouts.producer(), allowance);
+    return new OldRow(
+        layout, images.before(), images.schema(), database, layouts.producer(), allowance);
   }
 
-  private Layout layoutOf(TableName table, Map<String, @Nullable Object> row, Supplier<Optional<KnownTable>> known)
+  private Layout layoutOf(
+      TableName table, Map<String, @Nullable Object> row, Supplier<Optional<KnownTable>> known)
       throws UnknownColumnsException {
     ConnectSchema schema = images.schema();
     Set<String> columns = schema == null ? row.keySet() : schema.fields().keySet();
@@ -150,7 +159,8 @@ final class DebeziumRows implements PeerMessage.Rows {
         : layouts.typed(table, key, database, schema, images.flattened(), known);
   }
 
-  private Change<Row> delete(TableName table, Supplier<Optional<KnownTable>> known) throws UnknownColumnsException {
+  private Change<Row> delete(TableName table, Supplier<Optional<KnownTable>> known)
+      throws UnknownColumnsException {
     Map<String, @Nullable Object> before = images.before();
     MessageKey messageKey = messageKey();
     if (messageKey.value() == null && before.values().stream().allMatch(Objects::isNull)) {
@@ -165,7 +175,9 @@ final class DebeziumRows implements PeerMessage.Rows {
       named.put(columns.get(0), messageKey.value());
     }
     // Outside its replica identity, PostgreSQL's old row holds stand-ins that look like values.
-    boolean doubtful = !named.isEmpty() && old.hasFillerIn(columns.stream().filter(name -> !named.containsKey(name)).toList());
+    boolean doubtful =
+        !named.isEmpty()
+            && old.hasFillerIn(columns.stream().filter(name -> !named.containsKey(name)).toList());
     Key key =
         (doubtful ? Optional.<Key>empty() : old.key())
             .or(() -> layout.key(named, allowance))
@@ -173,7 +185,8 @@ final class DebeziumRows implements PeerMessage.Rows {
     return new Change.Delete<>(origin(layout, key), old.key().flatMap(unused -> old.whole(false)));
   }
 
-  private Layout layoutOfDelete(TableName table, MessageKey messageKey, Supplier<Optional<KnownTable>> known)
+  private Layout layoutOfDelete(
+      TableName table, MessageKey messageKey, Supplier<Optional<KnownTable>> known)
       throws UnknownColumnsException {
     Map<String, @Nullable Object> before = images.before();
     if (images.schema() != null) {
@@ -185,12 +198,14 @@ final class DebeziumRows implements PeerMessage.Rows {
             before.containsKey(name)
                 || latest
                     .map(layout -> layout.columns().containsKey(name))
-                    .orElseGet(() -> known.get().flatMap(own -> KnownTypes.typeOf(own, name)).isPresent());
+                    .orElseGet(
+                        () -> known.get().flatMap(own -> KnownTypes.typeOf(own, name)).isPresent());
     List<String> named = List.copyOf(messageKey.cells(isColumn, before).keySet());
     List<String> key =
         layouts.key(
             table,
-            () -> named.isEmpty() ? latest.map(layout -> layout.schema().key()).orElse(named) : named,
+            () ->
+                named.isEmpty() ? latest.map(layout -> layout.schema().key()).orElse(named) : named,
             before.keySet(),
             known);
     return before.size() > key.size() && before.keySet().containsAll(key)
@@ -200,13 +215,16 @@ final class DebeziumRows implements PeerMessage.Rows {
 
   private static Refusal keyless(TableName table) {
     return new Refusal(
-        "it deletes a row of " + table
+        "it deletes a row of "
+            + table
             + ", but carries no key, as when the source table's REPLICA IDENTITY does not cover one.\nGive the source table a primary key, or run: ALTER TABLE "
-            + table + " REPLICA IDENTITY FULL; and have the producer send each message's key.");
+            + table
+            + " REPLICA IDENTITY FULL; and have the producer send each message's key.");
   }
 
   /** A truncate has no message key, so the key is that of the table's other messages. */
-  private Change<Row> truncate(TableName table, Supplier<Optional<KnownTable>> known) throws UnknownColumnsException {
+  private Change<Row> truncate(TableName table, Supplier<Optional<KnownTable>> known)
+      throws UnknownColumnsException {
     ConnectSchema schema = images.schema();
     List<String> key =
         layouts.key(

@@ -78,7 +78,10 @@ final class Decimals {
   }
 
   private static Refusal tooLong() {
-    return new Refusal("its value has more than " + MOST_DIGITS + " digits, or an exponent or a scale beyond that.");
+    return new Refusal(
+        "its value has more than "
+            + MOST_DIGITS
+            + " digits, or an exponent or a scale beyond that.");
   }
 
   /** Spells a number with this scale if that loses nothing, and otherwise with its own. */
@@ -132,7 +135,8 @@ final class Decimals {
     if (exact.compareTo(new BigDecimal(text)) != 0
         && exact.compareTo(BigDecimal.valueOf(held)) != 0
         && exact.compareTo(new BigDecimal(held).round(new MathContext(exact.precision()))) != 0) {
-      throw new Refusal("a float would round its value. Give the column a wider type, or a decimal one.");
+      throw new Refusal(
+          "a float would round its value. Give the column a wider type, or a decimal one.");
     }
     return text;
   }

@@ -29,13 +29,18 @@ final class Facts {
 
   Facts(Delivery.Label label) {
     this.label = label;
-    label.properties().forEach(
-        (property, value) -> {
-          String name = property.startsWith(CONNECT_PREFIX) ? property.substring(CONNECT_PREFIX.length()) : property;
-          if (isFact(name)) {
-            add(name, unwrapped(value));
-          }
-        });
+    label
+        .properties()
+        .forEach(
+            (property, value) -> {
+              String name =
+                  property.startsWith(CONNECT_PREFIX)
+                      ? property.substring(CONNECT_PREFIX.length())
+                      : property;
+              if (isFact(name)) {
+                add(name, unwrapped(value));
+              }
+            });
   }
 
   /** Whether a flattened row's column was added by the producer. */
@@ -128,7 +133,8 @@ final class Facts {
     if (read && snapshot.equals("incremental")) {
       return Clues.Kind.INCREMENTAL_SNAPSHOT;
     }
-    boolean marked = snapshot.equals("true") || snapshot.startsWith("first") || snapshot.startsWith("last");
+    boolean marked =
+        snapshot.equals("true") || snapshot.startsWith("first") || snapshot.startsWith("last");
     return operation().equals("r") || (marked && (read || (operation().equals("c") && !has("lsn"))))
         ? Clues.Kind.SNAPSHOT
         : Clues.Kind.STREAMED;
@@ -140,7 +146,9 @@ final class Facts {
     return new Clues(
         kind,
         binlog == Clues.UNKNOWN ? lsn(text("lsn"), "lsn") : binlog,
-        binlog == Clues.UNKNOWN && sequence.lookingAt() ? lsn(sequence.group(1), "sequence") : binlog,
+        binlog == Clues.UNKNOWN && sequence.lookingAt()
+            ? lsn(sequence.group(1), "sequence")
+            : binlog,
         time(facts.get("ts_ms")),
         time(facts.get(PRODUCED)),
         announcesDeletes);
@@ -166,10 +174,12 @@ final class Facts {
     long lsn = count(text);
     Matcher halves = LSN.matcher(text);
     if (lsn < 0 && halves.matches()) {
-      lsn = Long.parseLong(halves.group(1), 16) << Integer.SIZE | Long.parseLong(halves.group(2), 16);
+      lsn =
+          Long.parseLong(halves.group(1), 16) << Integer.SIZE | Long.parseLong(halves.group(2), 16);
     }
     if (lsn < 0) {
-      throw new Refusal("its source's " + fact + " is not a log position such as 439041101 or 0/1A2B3C4D.");
+      throw new Refusal(
+          "its source's " + fact + " is not a log position such as 439041101 or 0/1A2B3C4D.");
     }
     return lsn;
   }

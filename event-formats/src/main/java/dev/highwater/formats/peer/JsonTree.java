@@ -82,7 +82,10 @@ final class JsonTree {
   /** With {@code defersSchema}, the outermost object's {@code schema} stays {@link Unread}. */
   JsonTree(byte[] bytes, boolean defersSchema) {
     boolean marked =
-        bytes.length >= 3 && bytes[0] == (byte) 0xef && bytes[1] == (byte) 0xbb && bytes[2] == (byte) 0xbf;
+        bytes.length >= 3
+            && bytes[0] == (byte) 0xef
+            && bytes[1] == (byte) 0xbb
+            && bytes[2] == (byte) 0xbf;
     this.bytes = marked ? Arrays.copyOfRange(bytes, 3, bytes.length) : bytes;
     this.defersSchema = defersSchema;
   }
@@ -147,13 +150,15 @@ final class JsonTree {
     };
   }
 
-  private Map<String, @Nullable Object> members(JsonParser json, boolean outermost) throws IOException {
+  private Map<String, @Nullable Object> members(JsonParser json, boolean outermost)
+      throws IOException {
     Map<String, @Nullable Object> members = new LinkedHashMap<>();
     for (String name; (name = json.nextFieldName()) != null; ) {
       boolean nested = json.nextToken() == JsonToken.START_OBJECT && outermost;
       fromAgent |= nested && name.equals("highwater");
       int count = members.size();
-      members.put(name, nested && defersSchema && name.equals("schema") ? skip(json) : value(json, false));
+      members.put(
+          name, nested && defersSchema && name.equals("schema") ? skip(json) : value(json, false));
       if (members.size() == count) {
         throw new Refusal("one of its JSON objects has two fields of the same name.");
       }
@@ -170,7 +175,8 @@ final class JsonTree {
   /** A driver would write half of a surrogate pair as a question mark. */
   private static String wellFormed(String text) {
     for (int i = 0; i < text.length(); i++) {
-      if (Character.isSurrogate(text.charAt(i)) && Character.isBmpCodePoint(text.codePointAt(i++))) {
+      if (Character.isSurrogate(text.charAt(i))
+          && Character.isBmpCodePoint(text.codePointAt(i++))) {
         throw new Refusal("one of its strings is not valid Unicode.");
       }
     }
@@ -203,7 +209,9 @@ final class JsonTree {
   static String name(String name) {
     if (name.isEmpty() || name.length() > LONGEST_NAME || name.indexOf(0) >= 0) {
       throw new Refusal(
-          "a table's or a column's name is empty, has a NUL, or is longer than " + LONGEST_NAME + " characters.");
+          "a table's or a column's name is empty, has a NUL, or is longer than "
+              + LONGEST_NAME
+              + " characters.");
     }
     return wellFormed(name);
   }

@@ -2,8 +2,8 @@ package dev.highwater.formats.peer;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.highwater.ColumnType.Kind;
 import dev.highwater.ColumnType;
+import dev.highwater.ColumnType.Kind;
 import dev.highwater.TableSchema;
 import dev.highwater.formats.peer.JsonTree.Digits;
 import dev.highwater.spi.KnownTable;
@@ -18,7 +18,8 @@ import java.util.regex.Pattern;
 /** Reads Debezium's values that come with no schema, as the consumer's own types. */
 record KnownTypes(KnownTable table, Database database, Producer producer) {
   private static final Pattern SIZE = Pattern.compile("\\((\\d{1,9})(?:, ?(-?\\d{1,4}))?\\)");
-  private static final Pattern WORD = Pattern.compile("(\\w++)(?:\\(.*| .*|\\[])?\\z", Pattern.DOTALL);
+  private static final Pattern WORD =
+      Pattern.compile("(\\w++)(?:\\(.*| .*|\\[])?\\z", Pattern.DOTALL);
 
   /** Stands for a column that no handler's record lists. */
   private static final Codec AS_SHOWN = Codec.of(Kind.TEXT, "String", JsonTree::shown);
@@ -36,7 +37,11 @@ record KnownTypes(KnownTable table, Database database, Producer producer) {
     return table.fields().stream()
         .filter(field -> field.name().equals(column))
         .findFirst()
-        .or(() -> table.fields().stream().filter(field -> isSame(table, field.name(), column)).findFirst())
+        .or(
+            () ->
+                table.fields().stream()
+                    .filter(field -> isSame(table, field.name(), column))
+                    .findFirst())
         .map(TableSchema.Field::type);
   }
 
@@ -59,21 +64,32 @@ record KnownTypes(KnownTable table, Database database, Producer producer) {
             ? Integer.parseInt(requireNonNullElse(numbers.group(2), "0"))
             : type.nativeName().startsWith("bigint") ? 0 : Decimals.ANY_SCALE;
     int usualDigits = isHandlers() ? -1 : table.dialect().equals("mysql") ? 0 : 6;
-    TimeUnits units = new TimeUnits(producer.choice(Producer.TIMES), database, sized ? size : usualDigits);
+    TimeUnits units =
+        new TimeUnits(producer.choice(Producer.TIMES), database, sized ? size : usualDigits);
     String binaries = producer.choice(Producer.BINARIES);
     return switch (type.kind()) {
       case BOOLEAN -> Literals::bool;
       case INT16, INT32, INT64 -> this::whole;
       case FLOAT32, FLOAT64 ->
-          value -> Decimals.unrounded(value instanceof Digits ? value : decimal(value, Decimals.ANY_SCALE), type.kind());
+          value ->
+              Decimals.unrounded(
+                  value instanceof Digits ? value : decimal(value, Decimals.ANY_SCALE),
+                  type.kind());
       case DECIMAL -> value -> decimal(value, scale);
       case TEXT, JSON -> JsonTree::shown;
-      case BYTES -> value -> value instanceof Map ? Binaries.mySqlGeometry(value) : Binaries.inMode(value, binaries);
+      case BYTES ->
+          value ->
+              value instanceof Map
+                  ? Binaries.mySqlGeometry(value)
+                  : Binaries.inMode(value, binaries);
       case UUID -> Literals::uuid;
       case DATE -> Times::date;
       case TIME -> value -> Times.timeOfDay(elapsed(value, units));
-      case TIMESTAMP -> value -> value instanceof Digits ? counted(value, units) : Times.timestamp(value);
-      case TIMESTAMP_TZ -> value -> value instanceof Digits ? Times.inUtc(counted(value, units)) : Times.instant(value);
+      case TIMESTAMP ->
+          value -> value instanceof Digits ? counted(value, units) : Times.timestamp(value);
+      case TIMESTAMP_TZ ->
+          value ->
+              value instanceof Digits ? Times.inUtc(counted(value, units)) : Times.instant(value);
       case OTHER -> other(type.nativeName(), size, units);
     };
   }
@@ -81,8 +97,12 @@ record KnownTypes(KnownTable table, Database database, Producer producer) {
   private Function<Object, String> other(String name, int size, TimeUnits units) {
     Matcher word = WORD.matcher(name.substring(name.lastIndexOf('.') + 1));
     return switch (word.matches() ? word.group(1) : "") {
-      case "bit" -> value -> Binaries.bits(value, name.contains("varying") ? -1 : Math.max(1, size));
-      case "time" -> name.contains("with time zone") ? Times::zonedTime : value -> Times.clock(elapsed(value, units));
+      case "bit" ->
+          value -> Binaries.bits(value, name.contains("varying") ? -1 : Math.max(1, size));
+      case "time" ->
+          name.contains("with time zone")
+              ? Times::zonedTime
+              : value -> Times.clock(elapsed(value, units));
       case "OffsetTime" -> Times::zonedTime;
       case "interval", "Duration", "Period" -> value -> interval(value, units);
       case "money" -> value -> decimal(value, 2);

@@ -24,16 +24,25 @@ final class Layout {
   private final Map<String, Codec> columns;
   private final List<Codec> codecs;
 
-  Layout(String dialect, TableName table, Map<String, Codec> columns, List<String> key, boolean inferred) {
+  Layout(
+      String dialect,
+      TableName table,
+      Map<String, Codec> columns,
+      List<String> key,
+      boolean inferred) {
     for (String column : key) {
       if (!columns.containsKey(column)) {
         throw new Refusal(
-            "its row of " + table + " lacks the key column " + column
+            "its row of "
+                + table
+                + " lacks the key column "
+                + column
                 + ".\nCorrect the table's key in the configuration, or have the producer send that column.");
       }
     }
     List<TableSchema.Field> fields = new ArrayList<>();
-    columns.forEach((name, codec) -> fields.add(new TableSchema.Field(JsonTree.name(name), codec.type())));
+    columns.forEach(
+        (name, codec) -> fields.add(new TableSchema.Field(JsonTree.name(name), codec.type())));
     TableSchema declared = new TableSchema(dialect, table, fields, key);
     this.schema = inferred ? declared.asInferred() : declared;
     this.columns = columns;
@@ -55,15 +64,24 @@ final class Layout {
   }
 
   /** Reads a row. A cell that is missing is NULL, and one that is {@code unsent} is unchanged. */
-  Row row(Map<String, @Nullable Object> cells, Predicate<@Nullable Object> unsent, Allowance allowance) {
+  Row row(
+      Map<String, @Nullable Object> cells,
+      Predicate<@Nullable Object> unsent,
+      Allowance allowance) {
     allowance.spendOnRow(codecs.size());
     @Nullable Object[] values = new Object[codecs.size()];
     for (Map.Entry<String, @Nullable Object> cell : cells.entrySet()) {
       int index = schema.indexOf(cell.getKey());
       if (index < 0) {
-        throw new Refusal("the column " + schema.name() + "." + JsonTree.name(cell.getKey()) + " has no type in it.");
+        throw new Refusal(
+            "the column "
+                + schema.name()
+                + "."
+                + JsonTree.name(cell.getKey())
+                + " has no type in it.");
       }
-      values[index] = unsent.test(cell.getValue()) ? Row.UNCHANGED : value(index, cell.getValue(), allowance);
+      values[index] =
+          unsent.test(cell.getValue()) ? Row.UNCHANGED : value(index, cell.getValue(), allowance);
     }
     return new Row(schema, values);
   }
@@ -87,7 +105,10 @@ final class Layout {
       int index = schema.indexOf(column);
       if (row.value(index) == null || row.isUnchanged(index)) {
         throw new Refusal(
-            "its row of " + schema.name() + " has no value for the key column " + column
+            "its row of "
+                + schema.name()
+                + " has no value for the key column "
+                + column
                 + ".\nGive the table a key whose columns are never NULL.");
       }
     }
@@ -97,13 +118,19 @@ final class Layout {
   /** Takes the best time that the message has for the commit's. */
   Origin origin(Key key, Clues clues, Delivery.Label label) {
     long time = clues.sourceTime() == Clues.UNKNOWN ? clues.producedAt() : clues.sourceTime();
-    return new Origin(schema, key, Position.START, Instant.ofEpochMilli(time == Clues.UNKNOWN ? label.storedAt() : time));
+    return new Origin(
+        schema,
+        key,
+        Position.START,
+        Instant.ofEpochMilli(time == Clues.UNKNOWN ? label.storedAt() : time));
   }
 
   private @Nullable Object value(int index, @Nullable Object cell, Allowance allowance) {
     Codec codec = codecs.get(index);
     try {
-      return codec.read(cell instanceof StructText.Printed printed ? printed.as(codec.type().kind()) : cell, allowance);
+      return codec.read(
+          cell instanceof StructText.Printed printed ? printed.as(codec.type().kind()) : cell,
+          allowance);
     } catch (Refusal e) {
       throw refusal(index, e.reason());
     } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
@@ -112,6 +139,7 @@ final class Layout {
   }
 
   private Refusal refusal(int index, String reason) {
-    return new Refusal("in the column " + schema.name() + "." + schema.fields().get(index).name() + ", " + reason);
+    return new Refusal(
+        "in the column " + schema.name() + "." + schema.fields().get(index).name() + ", " + reason);
   }
 }

@@ -2,8 +2,8 @@ package dev.highwater.formats.peer;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.highwater.ColumnType.Kind;
 import dev.highwater.ColumnType;
+import dev.highwater.ColumnType.Kind;
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
 import dev.highwater.spi.KnownTable;
@@ -66,7 +66,10 @@ final class Layouts {
 
   /** Returns the key's columns: those configured, or else the message's, or else the consumer's. */
   List<String> key(
-      TableName table, Supplier<List<String>> own, Collection<String> columns, Supplier<Optional<KnownTable>> known)
+      TableName table,
+      Supplier<List<String>> own,
+      Collection<String> columns,
+      Supplier<Optional<KnownTable>> known)
       throws UnknownColumnsException {
     List<String> key = settings.keys().get(table);
     if (key == null) {
@@ -82,38 +85,52 @@ final class Layouts {
             .orElseThrow(
                 () ->
                     new UnknownColumnsException(
-                        "The messages of " + table
+                        "The messages of "
+                            + table
                             + " do not name its key, and no primary key in the target does.\nSet tables.\""
-                            + table + "\".key, or create the table in the target with its primary key."));
+                            + table
+                            + "\".key, or create the table in the target with its primary key."));
     return found.key().stream()
         .map(
             name ->
                 columns.contains(name)
                     ? name
-                    : columns.stream().filter(column -> KnownTypes.isSame(found, column, name)).findFirst().orElse(name))
+                    : columns.stream()
+                        .filter(column -> KnownTypes.isSame(found, column, name))
+                        .findFirst()
+                        .orElse(name))
         .toList();
   }
 
   /** For a row that comes with its schema. */
   Layout typed(
-      TableName table, List<String> key, Database database, ConnectSchema row, boolean flattened,
+      TableName table,
+      List<String> key,
+      Database database,
+      ConnectSchema row,
+      boolean flattened,
       Supplier<Optional<KnownTable>> known) {
     // In these modes a schema calls bytes a string.
     boolean hidesBytes = !Set.of("", "bytes").contains(producer.choice(Producer.BINARIES));
-    Shape shape = new Shape(table, key, database, row, List.of(), hidesBytes ? known.get() : Optional.empty());
+    Shape shape =
+        new Shape(
+            table, key, database, row, List.of(), hidesBytes ? known.get() : Optional.empty());
     Layout layout = layouts.get(shape);
     if (layout != null) {
       return layout;
     }
     Layout.checkWidth(row.fields().size());
     Map<String, Codec> columns = new LinkedHashMap<>();
-    row.fields().forEach(
-        (name, field) -> {
-          if (!(flattened && Facts.isFact(name))) {
-            Codec codec = new ConnectTypes(database, producer).of(field);
-            columns.put(name, shape.known().map(own -> unhidden(codec, own, name, database)).orElse(codec));
-          }
-        });
+    row.fields()
+        .forEach(
+            (name, field) -> {
+              if (!(flattened && Facts.isFact(name))) {
+                Codec codec = new ConnectTypes(database, producer).of(field);
+                columns.put(
+                    name,
+                    shape.known().map(own -> unhidden(codec, own, name, database)).orElse(codec));
+              }
+            });
     return keep(shape, new Layout(database.dialect(), table, columns, key, true));
   }
 
@@ -123,12 +140,20 @@ final class Layouts {
       return codec;
     }
     Codec bytes =
-        Codec.of(Kind.BYTES, database.pick("bytea", "longblob"), value -> Binaries.inMode(value, producer.choice(Producer.BINARIES)));
+        Codec.of(
+            Kind.BYTES,
+            database.pick("bytea", "longblob"),
+            value -> Binaries.inMode(value, producer.choice(Producer.BINARIES)));
     return codec.type().array() ? bytes.asArray() : bytes;
   }
 
   /** For a row of Debezium's with no schema. */
-  Layout untyped(TableName table, List<String> key, Database database, List<String> names, Optional<KnownTable> known)
+  Layout untyped(
+      TableName table,
+      List<String> key,
+      Database database,
+      List<String> names,
+      Optional<KnownTable> known)
       throws UnknownColumnsException {
     Shape shape = new Shape(table, key, database, null, names, known);
     Layout layout = layouts.get(shape);
@@ -146,7 +171,10 @@ final class Layouts {
 
   /** For Canal's rows, with the {@code mysqlType} that they have, if any. */
   Layout canal(
-      TableName table, List<String> key, List<String> names, Map<String, @Nullable Object> written,
+      TableName table,
+      List<String> key,
+      List<String> names,
+      Map<String, @Nullable Object> written,
       Supplier<Optional<KnownTable>> known)
       throws UnknownColumnsException {
     Layout.checkWidth(names.size());
@@ -154,8 +182,13 @@ final class Layouts {
         written.isEmpty()
             || (producer.zone().isEmpty()
                 && written.values().stream()
-                    .anyMatch(type -> type instanceof String name && name.regionMatches(true, 0, "timestamp", 0, 9)));
-    Shape shape = new Shape(table, key, Database.MYSQL, written, names, asks ? known.get() : Optional.empty());
+                    .anyMatch(
+                        type ->
+                            type instanceof String name
+                                && name.regionMatches(true, 0, "timestamp", 0, 9)));
+    Shape shape =
+        new Shape(
+            table, key, Database.MYSQL, written, names, asks ? known.get() : Optional.empty());
     Layout layout = layouts.get(shape);
     if (layout != null) {
       return layout;
@@ -167,7 +200,9 @@ final class Layouts {
       columns.put(
           name,
           written.isEmpty()
-              ? types.of(KnownTypes.typeOf(require(table, shape.known()), name).orElseThrow(() -> lacking(table, name)))
+              ? types.of(
+                  KnownTypes.typeOf(require(table, shape.known()), name)
+                      .orElseThrow(() -> lacking(table, name)))
               : types.of(
                   MySqlType.parse(JsonTree.string(written.get(name), "the mysqlType of " + name)),
                   shape.known().flatMap(own -> KnownTypes.typeOf(own, name))));
@@ -181,7 +216,10 @@ final class Layouts {
    * was dropped, so the layout has all that the table is known to have.
    */
   Layout ofKey(
-      TableName table, List<String> key, Database database, @Nullable ConnectSchema keySchema,
+      TableName table,
+      List<String> key,
+      Database database,
+      @Nullable ConnectSchema keySchema,
       Supplier<Optional<KnownTable>> known)
       throws UnknownColumnsException {
     Layout seen = latest.get(table);
@@ -194,7 +232,9 @@ final class Layouts {
         found ->
             found.fields().stream()
                 .map(TableSchema.Field::name)
-                .filter(name -> key.stream().noneMatch(column -> KnownTypes.isSame(found, column, name)))
+                .filter(
+                    name ->
+                        key.stream().noneMatch(column -> KnownTypes.isSame(found, column, name)))
                 .forEach(names::add));
     if (keySchema == null || !keySchema.fields().keySet().containsAll(key)) {
       return untyped(table, key, database, names, own);
@@ -207,15 +247,22 @@ final class Layouts {
     if (layout != null) {
       return layout;
     }
-    Map<String, Codec> columns = new LinkedHashMap<>(untyped(table, key, database, names, own).columns());
+    Map<String, Codec> columns =
+        new LinkedHashMap<>(untyped(table, key, database, names, own).columns());
     Map<String, Codec> exact = typed(table, key, database, keySchema, true, known).columns();
-    key.forEach(name -> columns.put(name, withName(requireNonNull(exact.get(name)), requireNonNull(columns.get(name)))));
+    key.forEach(
+        name ->
+            columns.put(
+                name,
+                withName(requireNonNull(exact.get(name)), requireNonNull(columns.get(name)))));
     return keep(shape, new Layout(own.get().dialect(), table, columns, key, true));
   }
 
   /** The key's own schema says how to read it, and the type's name stays the consumer's. */
   private static Codec withName(Codec exact, Codec known) {
-    return new Codec(new ColumnType(exact.type().kind(), exact.type().array(), known.type().nativeName()), exact.reader());
+    return new Codec(
+        new ColumnType(exact.type().kind(), exact.type().array(), known.type().nativeName()),
+        exact.reader());
   }
 
   /** Returns the layout of the table's last row, which the target may not have been given yet. */
@@ -230,7 +277,11 @@ final class Layouts {
   }
 
   private Layout keep(Shape shape, Layout layout) {
-    layouts.put(shape, layout, weight(layout) + (shape.types() instanceof Map<?, ?> names ? names.toString().length() : 0));
+    layouts.put(
+        shape,
+        layout,
+        weight(layout)
+            + (shape.types() instanceof Map<?, ?> names ? names.toString().length() : 0));
     return layout;
   }
 
@@ -238,17 +289,22 @@ final class Layouts {
     return (long) BYTES_A_COLUMN * (1 + layout.columns().size());
   }
 
-  static KnownTable require(TableName table, Optional<KnownTable> known) throws UnknownColumnsException {
+  static KnownTable require(TableName table, Optional<KnownTable> known)
+      throws UnknownColumnsException {
     return known.orElseThrow(
         () ->
             new UnknownColumnsException(
-                "The messages of " + table
+                "The messages of "
+                    + table
                     + " carry no types, and the target has no such table to take them from.\nCreate the table in the target, or have the producer send schemas (schemas.enable=true)."));
   }
 
   private static UnknownColumnsException lacking(TableName table, String column) {
     return new UnknownColumnsException(
-        "The messages of " + table + " carry no types, and the target's table lacks their column " + column
+        "The messages of "
+            + table
+            + " carry no types, and the target's table lacks their column "
+            + column
             + ".\nAdd the column to the target, or have the producer send schemas (schemas.enable=true).");
   }
 }

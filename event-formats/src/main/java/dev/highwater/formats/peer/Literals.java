@@ -43,7 +43,10 @@ final class Literals {
   static String hstore(Object value) {
     StringJoiner pairs = new StringJoiner(", ");
     JsonTree.object(value instanceof String text ? JsonTree.parse(text) : value, "its value")
-        .forEach((name, text) -> pairs.add(quoted(name) + "=>" + (text == null ? "NULL" : quoted(JsonTree.shown(text)))));
+        .forEach(
+            (name, text) ->
+                pairs.add(
+                    quoted(name) + "=>" + (text == null ? "NULL" : quoted(JsonTree.shown(text)))));
     return pairs.toString();
   }
 
@@ -52,7 +55,9 @@ final class Literals {
   }
 
   static String vector(Object value) {
-    return JsonTree.array(value, "its value").stream().map(Literals::number).collect(joining(",", "[", "]"));
+    return JsonTree.array(value, "its value").stream()
+        .map(Literals::number)
+        .collect(joining(",", "[", "]"));
   }
 
   /** Connect writes a map whose keys are numbers as pairs. */

@@ -42,7 +42,8 @@ record MessageKey(@Nullable ConnectSchema schema, @Nullable Object value) {
   }
 
   /** Returns the key's values by column, or none if it does not name its columns. */
-  Map<String, @Nullable Object> cells(Predicate<String> isColumn, Map<String, @Nullable Object> row) {
+  Map<String, @Nullable Object> cells(
+      Predicate<String> isColumn, Map<String, @Nullable Object> row) {
     Map<String, @Nullable Object> cells = new LinkedHashMap<>();
     if (value instanceof StructText text) {
       cells.putAll(text.cells(isColumn.or(ROUTER_FIELD::equals), row));

@@ -19,9 +19,11 @@ import java.util.regex.Pattern;
  */
 record MySqlType(String base, int size, int scale, boolean unsigned, String labels) {
   private static final Pattern SIZE = Pattern.compile(" *(\\d{1,9}) *(?:, *(\\d{1,4}) *)?");
-  private static final Pattern LABEL = Pattern.compile("'((?:[^'\\\\]++|''|\\\\.)*+)'", Pattern.DOTALL);
+  private static final Pattern LABEL =
+      Pattern.compile("'((?:[^'\\\\]++|''|\\\\.)*+)'", Pattern.DOTALL);
   private static final Pattern ESCAPE = Pattern.compile("''|\\\\(.)", Pattern.DOTALL);
-  private static final Pattern WORD = Pattern.compile("(?:national )?(long \\w++|character varying|char varying|\\w++)");
+  private static final Pattern WORD =
+      Pattern.compile("(?:national )?(long \\w++|character varying|char varying|\\w++)");
 
   static MySqlType parse(String written) {
     int open = written.indexOf('(');
@@ -34,11 +36,15 @@ record MySqlType(String base, int size, int scale, boolean unsigned, String labe
             .toLowerCase(Locale.ROOT);
     Matcher first = WORD.matcher(words);
     String word = first.lookingAt() ? first.group(1) : "";
-    boolean unsigned = words.contains(" unsigned") || words.contains(" zerofill") || word.equals("serial");
-    MySqlType type = new MySqlType(canonical(word), word.startsWith("bool") ? 1 : -1, -1, unsigned, inside);
+    boolean unsigned =
+        words.contains(" unsigned") || words.contains(" zerofill") || word.equals("serial");
+    MySqlType type =
+        new MySqlType(canonical(word), word.startsWith("bool") ? 1 : -1, -1, unsigned, inside);
     Matcher numbers = SIZE.matcher(inside);
     return numbers.matches()
-        ? type.sized(Integer.parseInt(numbers.group(1)), numbers.group(2) == null ? -1 : Integer.parseInt(numbers.group(2)))
+        ? type.sized(
+            Integer.parseInt(numbers.group(1)),
+            numbers.group(2) == null ? -1 : Integer.parseInt(numbers.group(2)))
         : type;
   }
 
@@ -64,7 +70,9 @@ record MySqlType(String base, int size, int scale, boolean unsigned, String labe
   /** FLOAT's one number counts bits, and above 24 makes a DOUBLE. */
   MySqlType sized(int newSize, int newScale) {
     boolean wide = base.equals("float") && newSize > 24 && newScale < 0;
-    return newSize < 0 ? this : new MySqlType(wide ? "double" : base, newSize, newScale, unsigned, labels);
+    return newSize < 0
+        ? this
+        : new MySqlType(wide ? "double" : base, newSize, newScale, unsigned, labels);
   }
 
   boolean isLabelled() {
@@ -83,7 +91,8 @@ record MySqlType(String base, int size, int scale, boolean unsigned, String labe
   private static String unescaped(MatchResult escape) {
     String letter = requireNonNullElse(escape.group(1), "'");
     int index = "0nrtbZ".indexOf(letter);
-    return Matcher.quoteReplacement(index < 0 ? letter : "\0\n\r\t\b\032".substring(index, index + 1));
+    return Matcher.quoteReplacement(
+        index < 0 ? letter : "\0\n\r\t\b\032".substring(index, index + 1));
   }
 
   /** Returns the type under the name that the agent gives it. */

@@ -53,7 +53,8 @@ record OldRow(
       return Optional.empty();
     }
     try {
-      return Optional.of(layout.row(cells, producer.placeholder()::matches, allowance)).filter(Row::isWhole);
+      return Optional.of(layout.row(cells, producer.placeholder()::matches, allowance))
+          .filter(Row::isWhole);
     } catch (Refusal e) {
       // A value that cannot be read must not hold up the change that replaces it.
       return Optional.empty();
@@ -65,7 +66,8 @@ record OldRow(
   }
 
   private boolean hasValueOutsideKey() {
-    return cells.keySet().stream().anyMatch(name -> !layout.schema().key().contains(name) && !isFiller(name));
+    return cells.keySet().stream()
+        .anyMatch(name -> !layout.schema().key().contains(name) && !isFiller(name));
   }
 
   private boolean isFiller(String column) {
@@ -75,7 +77,9 @@ record OldRow(
   private boolean isDefault(String column) {
     Object value = cells.get(column);
     ConnectSchema field = schema == null ? null : schema.fields().get(column);
-    return value == null || Codec.isEmptyStruct(value) || (field != null && value.equals(field.fallback()));
+    return value == null
+        || Codec.isEmptyStruct(value)
+        || (field != null && value.equals(field.fallback()));
   }
 
   private static boolean isZero(@Nullable Object value) {
@@ -83,6 +87,8 @@ record OldRow(
       return parts.containsKey("wkb") || parts.values().stream().allMatch(OldRow::isZero);
     }
     return value == null
-        || (value instanceof List<?> elements ? elements.isEmpty() : ZERO.matcher(value.toString()).matches());
+        || (value instanceof List<?> elements
+            ? elements.isEmpty()
+            : ZERO.matcher(value.toString()).matches());
   }
 }

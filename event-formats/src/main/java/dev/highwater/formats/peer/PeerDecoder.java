@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads other producers' messages, telling the format from each message. Safe for many threads. */
 public final class PeerDecoder {
   /** How the agent's messages, and their parts, begin. */
-  private static final List<byte[]> AGENT_STARTS = List.of("{\"highwater\":{".getBytes(UTF_8), "HWP1".getBytes(UTF_8));
+  private static final List<byte[]> AGENT_STARTS =
+      List.of("{\"highwater\":{".getBytes(UTF_8), "HWP1".getBytes(UTF_8));
 
   private final Layouts layouts;
 
@@ -30,14 +31,17 @@ public final class PeerDecoder {
   public Optional<PeerMessage> read(Delivery delivery) throws UnreadableMessageException {
     byte[] body = delivery.body();
     for (byte[] start : AGENT_STARTS) {
-      if (body.length >= start.length && Arrays.equals(body, 0, start.length, start, 0, start.length)) {
+      if (body.length >= start.length
+          && Arrays.equals(body, 0, start.length, start, 0, start.length)) {
         return Optional.empty();
       }
     }
     JsonTree tree = new JsonTree(body, true);
     try {
       Object root = tree.read();
-      return tree.isFromAgent() ? Optional.empty() : Optional.of(recognise(Payload.of(root, layouts), delivery.label()));
+      return tree.isFromAgent()
+          ? Optional.empty()
+          : Optional.of(recognise(Payload.of(root, layouts), delivery.label()));
     } catch (Refusal e) {
       if (tree.isFromAgent()) {
         return Optional.empty();
@@ -58,13 +62,16 @@ public final class PeerDecoder {
       return envelope(facts, message, schema, schemaName);
     }
     if (isCanal(message)) {
-      return CanalRows.TYPES.contains(String.valueOf(message.get("type"))) && !Boolean.TRUE.equals(message.get("isDdl"))
+      return CanalRows.TYPES.contains(String.valueOf(message.get("type")))
+              && !Boolean.TRUE.equals(message.get("isDdl"))
           ? new CanalRows(layouts, label, message)
           : Signals.ofCanal(message);
     }
     facts.takeFrom(message);
     boolean marked =
-        !facts.isEmpty() || schemaName.endsWith(".Value") || layouts.settings().tables().containsKey(label.topic());
+        !facts.isEmpty()
+            || schemaName.endsWith(".Value")
+            || layouts.settings().tables().containsKey(label.topic());
     Optional<PeerMessage> signal = Signals.ofDebezium(message, schemaName, marked);
     if (signal.isPresent()) {
       return signal.get();
@@ -89,23 +96,31 @@ public final class PeerDecoder {
   }
 
   private PeerMessage envelope(
-      Facts facts, Map<String, @Nullable Object> message, @Nullable ConnectSchema schema, String schemaName) {
+      Facts facts,
+      Map<String, @Nullable Object> message,
+      @Nullable ConnectSchema schema,
+      String schemaName) {
     facts.addEnvelope(message);
     String operation = facts.text("op");
     if (operation.equals("m")) {
       return Signals.QUIET;
     }
-    ConnectSchema row = schema == null ? null : schema.fields().getOrDefault("after", schema.fields().get("before"));
+    ConnectSchema row =
+        schema == null
+            ? null
+            : schema.fields().getOrDefault("after", schema.fields().get("before"));
     return new DebeziumRows(
         layouts,
         facts,
         facts.clues(facts.kind(), true),
         operation,
-        new DebeziumRows.Images(withFields(row), false, image(message, "before"), image(message, "after")),
+        new DebeziumRows.Images(
+            withFields(row), false, image(message, "before"), image(message, "after")),
         schemaName);
   }
 
-  private static Map<String, @Nullable Object> image(Map<String, @Nullable Object> envelope, String name) {
+  private static Map<String, @Nullable Object> image(
+      Map<String, @Nullable Object> envelope, String name) {
     Object image = envelope.get(name);
     return image == null ? Collections.emptyMap() : JsonTree.object(image, "its " + name);
   }
@@ -115,7 +130,10 @@ public final class PeerDecoder {
   }
 
   private PeerMessage flattened(
-      Facts facts, Map<String, @Nullable Object> row, @Nullable ConnectSchema schema, String schemaName) {
+      Facts facts,
+      Map<String, @Nullable Object> row,
+      @Nullable ConnectSchema schema,
+      String schemaName) {
     String operation = facts.operation();
     if (operation.equals("m")) {
       return Signals.QUIET;
@@ -127,7 +145,8 @@ public final class PeerDecoder {
         facts,
         facts.clues(facts.kind(), facts.has("deleted")),
         operation,
-        new DebeziumRows.Images(withFields(schema), true, deletes ? row : none, deletes ? none : row),
+        new DebeziumRows.Images(
+            withFields(schema), true, deletes ? row : none, deletes ? none : row),
         schemaName);
   }
 
@@ -141,13 +160,15 @@ public final class PeerDecoder {
         truncates
             || (schema != null && facts.operation().equals("d"))
             || facts.clues(Clues.Kind.STREAMED, false).position() != Clues.UNKNOWN;
-    ConnectSchema row = schema != null && schemaName.endsWith(".Envelope") ? schema.fields().get("after") : schema;
+    ConnectSchema row =
+        schema != null && schemaName.endsWith(".Envelope") ? schema.fields().get("after") : schema;
     return new DebeziumRows(
         layouts,
         facts,
         facts.clues(streamed ? Clues.Kind.STREAMED : Clues.Kind.TOMBSTONE, false),
         truncates ? "t" : "d",
-        new DebeziumRows.Images(withFields(row), true, Collections.emptyMap(), Collections.emptyMap()),
+        new DebeziumRows.Images(
+            withFields(row), true, Collections.emptyMap(), Collections.emptyMap()),
         schemaName);
   }
 }

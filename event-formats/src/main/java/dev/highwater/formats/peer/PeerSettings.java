@@ -30,7 +30,11 @@ public record PeerSettings(
         (table, key) -> {
           if (key.isEmpty() || Set.copyOf(key).size() < key.size()) {
             throw new IllegalArgumentException(
-                "The key of " + table + " must be one or more different columns, but is " + key + ".");
+                "The key of "
+                    + table
+                    + " must be one or more different columns, but is "
+                    + key
+                    + ".");
           }
         });
   }

@@ -39,7 +39,10 @@ final class Placeholder {
                 JsonTree.shown(Map.of(text, text))));
     longest = texts.stream().mapToInt(String::length).max().orElse(0);
     uuid = UUID.nameUUIDFromBytes(bytes).toString();
-    numbers = IntStream.range(0, bytes.length).mapToObj(i -> new Digits(Byte.toString(bytes[i]))).toList();
+    numbers =
+        IntStream.range(0, bytes.length)
+            .mapToObj(i -> new Digits(Byte.toString(bytes[i])))
+            .toList();
   }
 
   boolean matches(@Nullable Object value) {

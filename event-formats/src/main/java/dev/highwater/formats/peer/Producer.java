@@ -21,7 +21,14 @@ final class Producer {
 
   private static final Map<String, List<String>> CHOICES =
       Map.of(
-          TIMES, List.of("adaptive", "adaptive_time_microseconds", "connect", "isostring", "microseconds", "nanoseconds"),
+          TIMES,
+              List.of(
+                  "adaptive",
+                  "adaptive_time_microseconds",
+                  "connect",
+                  "isostring",
+                  "microseconds",
+                  "nanoseconds"),
           DECIMALS, List.of("precise", "double", "string"),
           BINARIES, List.of("bytes", "base64", "base64-url-safe", "hex"),
           INTERVALS, List.of("numeric", "string"),
@@ -44,20 +51,25 @@ final class Producer {
           List<String> choices = CHOICES.get(name);
           if (choices == null) {
             throw new IllegalArgumentException(
-                "'" + name + "' is not a producer setting that Highwater reads. Those are: "
-                    + String.join(", ", new TreeSet<>(CHOICES.keySet())) + ".");
+                "'"
+                    + name
+                    + "' is not a producer setting that Highwater reads. Those are: "
+                    + String.join(", ", new TreeSet<>(CHOICES.keySet()))
+                    + ".");
           }
           if (!choices.isEmpty() && !choices.contains(value.toLowerCase(Locale.ROOT))) {
             throw invalid(name, value, "one of " + String.join(", ", choices));
           }
-          if (name.equals(PLACEHOLDER) && !value.matches("(?s)hex:(?:\\p{XDigit}{2})++|(?!hex:).+")) {
+          if (name.equals(PLACEHOLDER)
+              && !value.matches("(?s)hex:(?:\\p{XDigit}{2})++|(?!hex:).+")) {
             throw invalid(name, value, "a text, or hex: and pairs of hexadecimal digits");
           }
         });
     try {
       zoneOf(declared).ifPresent(ZoneId::getRules);
     } catch (DateTimeException e) {
-      throw invalid(ZONE, declared.getOrDefault(ZONE, ""), "a zone such as Asia/Shanghai, UTC or +08:00");
+      throw invalid(
+          ZONE, declared.getOrDefault(ZONE, ""), "a zone such as Asia/Shanghai, UTC or +08:00");
     }
   }
 

@@ -14,17 +14,22 @@ final class Signals {
   static final PeerMessage QUIET = new PeerMessage.Signal(null);
 
   private static final Set<String> HEARTBEAT = Set.of("ts_ms", "ts_us", "ts_ns");
-  private static final Set<String> TRANSACTION = Set.of("status", "id", "ts_ms", "event_count", "data_collections");
+  private static final Set<String> TRANSACTION =
+      Set.of("status", "id", "ts_ms", "event_count", "data_collections");
   private static final Pattern OWN_SCHEMA =
-      Pattern.compile("io\\.debezium\\.connector\\.\\w++\\.(?:Heartbeat|TransactionMetadataValue|Notification|MessageValue)");
+      Pattern.compile(
+          "io\\.debezium\\.connector\\.\\w++\\.(?:Heartbeat|TransactionMetadataValue|Notification|MessageValue)");
   private static final Pattern LOSS =
-      Pattern.compile("(?is)(?:\\s|/\\*.{0,1000}?\\*/)*+(truncate|drop(?=\\s++(?:table|database|schema))|rename(?=\\s++table))");
-  private static final Pattern PARTITION_LOSS = Pattern.compile("(?i)\\b(?:drop|truncate|exchange)\\s++partition\\b");
+      Pattern.compile(
+          "(?is)(?:\\s|/\\*.{0,1000}?\\*/)*+(truncate|drop(?=\\s++(?:table|database|schema))|rename(?=\\s++table))");
+  private static final Pattern PARTITION_LOSS =
+      Pattern.compile("(?i)\\b(?:drop|truncate|exchange)\\s++partition\\b");
 
   private Signals() {}
 
   /** Takes whether something says that the message is a flattened row. */
-  static Optional<PeerMessage> ofDebezium(Map<String, @Nullable Object> message, String schemaName, boolean marked) {
+  static Optional<PeerMessage> ofDebezium(
+      Map<String, @Nullable Object> message, String schemaName, boolean marked) {
     Set<String> names = message.keySet();
     Object status = message.get("status");
     boolean bound =
@@ -39,7 +44,8 @@ final class Signals {
     }
     boolean reshapes =
         (names.contains("ddl") || names.contains("tableChanges"))
-            && (message.get("source") instanceof Map || (!marked && names.contains("databaseName")));
+            && (message.get("source") instanceof Map
+                || (!marked && names.contains("databaseName")));
     if (!reshapes) {
       return Optional.empty();
     }
@@ -71,7 +77,9 @@ final class Signals {
     Matcher loss = LOSS.matcher(ddl);
     Matcher partition = PARTITION_LOSS.matcher(ddl);
     String verb =
-        !knownVerb.isEmpty() ? knownVerb : loss.lookingAt() ? loss.group(1) : partition.find() ? partition.group() : "";
+        !knownVerb.isEmpty()
+            ? knownVerb
+            : loss.lookingAt() ? loss.group(1) : partition.find() ? partition.group() : "";
     if (verb.isEmpty()) {
       return QUIET;
     }

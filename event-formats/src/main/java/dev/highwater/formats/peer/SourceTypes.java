@@ -1,7 +1,7 @@
 package dev.highwater.formats.peer;
 
-import dev.highwater.ColumnType.Kind;
 import dev.highwater.ColumnType;
+import dev.highwater.ColumnType.Kind;
 import dev.highwater.spi.NativeKinds;
 import java.util.Locale;
 import java.util.Optional;
@@ -15,8 +15,17 @@ record SourceTypes(Database database, Producer producer) {
   /** Those of PostgreSQL's types that Debezium passes on as their text. */
   private static final Set<String> PRINTED =
       Set.of(
-          "inet", "cidr", "macaddr", "macaddr8", "citext", "int4range", "int8range", "numrange",
-          "daterange", "tsrange", "tstzrange");
+          "inet",
+          "cidr",
+          "macaddr",
+          "macaddr8",
+          "citext",
+          "int4range",
+          "int8range",
+          "numrange",
+          "daterange",
+          "tsrange",
+          "tstzrange");
 
   /** Takes the field as its Connect type shows it. */
   Codec refine(ConnectSchema field, Codec shown) {
@@ -27,7 +36,11 @@ record SourceTypes(Database database, Producer producer) {
     int length = field.number(PARAMETER + "length", -1);
     int scale = field.number(PARAMETER + "scale", -1);
     boolean array = shown.type().array();
-    Codec element = array ? Codec.of(shown.type().kind(), shown.type().nativeName().replace("[]", ""), shown.reader()) : shown;
+    Codec element =
+        array
+            ? Codec.of(
+                shown.type().kind(), shown.type().nativeName().replace("[]", ""), shown.reader())
+            : shown;
     Codec refined =
         database == Database.MYSQL
             ? mySql(name, length, scale, element)
@@ -44,7 +57,9 @@ record SourceTypes(Database database, Producer producer) {
     if (type.base().equals("bit")) {
       return new Codec(type.published(), value -> Binaries.bits(value, Math.max(1, length)));
     }
-    return type.isLabelled() || type.published().kind() == Kind.OTHER ? shown : as(type.published(), scale, shown);
+    return type.isLabelled() || type.published().kind() == Kind.OTHER
+        ? shown
+        : as(type.published(), scale, shown);
   }
 
   private Codec postgres(String name, int length, int scale, Codec shown) {
@@ -52,20 +67,27 @@ record SourceTypes(Database database, Producer producer) {
     String size = bounded ? "(" + length + ")" : "";
     return switch (name) {
       case "varchar" -> as(ColumnType.of(Kind.TEXT, "character varying" + size), scale, shown);
-      case "bpchar" -> as(ColumnType.of(Kind.TEXT, bounded ? "character" + size : "text"), scale, shown);
+      case "bpchar" ->
+          as(ColumnType.of(Kind.TEXT, bounded ? "character" + size : "text"), scale, shown);
       case "numeric", "money" -> {
-        boolean fixed = length > 0 && length <= Decimals.MOST_DIGITS && scale >= 0 && scale <= length;
+        boolean fixed =
+            length > 0 && length <= Decimals.MOST_DIGITS && scale >= 0 && scale <= length;
         yield as(
-            ColumnType.of(Kind.DECIMAL, fixed ? "numeric(" + length + "," + scale + ")" : "numeric"),
+            ColumnType.of(
+                Kind.DECIMAL, fixed ? "numeric(" + length + "," + scale + ")" : "numeric"),
             fixed ? scale : -1,
             shown);
       }
       case "json", "bytea" -> as(ColumnType.of(NativeKinds.ofPostgres(name), name), scale, shown);
-      case "bit" -> Codec.of(Kind.OTHER, "bit" + size, value -> Binaries.bits(value, Math.max(1, length)));
-      case "varbit" -> Codec.of(Kind.OTHER, "bit varying" + size, value -> Binaries.bits(value, -1));
+      case "bit" ->
+          Codec.of(Kind.OTHER, "bit" + size, value -> Binaries.bits(value, Math.max(1, length)));
+      case "varbit" ->
+          Codec.of(Kind.OTHER, "bit varying" + size, value -> Binaries.bits(value, -1));
       case "hstore" -> Codec.of(Kind.OTHER, name, Literals::hstore);
       default ->
-          PRINTED.contains(name) && shown.type().kind() == Kind.TEXT ? Codec.of(Kind.OTHER, name, shown.reader()) : shown;
+          PRINTED.contains(name) && shown.type().kind() == Kind.TEXT
+              ? Codec.of(Kind.OTHER, name, shown.reader())
+              : shown;
     };
   }
 
@@ -81,7 +103,10 @@ record SourceTypes(Database database, Producer producer) {
           declared,
           value ->
               Optional.ofNullable(Decimals.special(value))
-                  .orElseGet(() -> Decimals.text(Decimals.parse(value), scale < 0 ? Decimals.ANY_SCALE : scale)));
+                  .orElseGet(
+                      () ->
+                          Decimals.text(
+                              Decimals.parse(value), scale < 0 ? Decimals.ANY_SCALE : scale)));
     }
     if (to == Kind.FLOAT32 && from == Kind.FLOAT64) {
       return new Codec(declared, value -> Decimals.floating(value, to));

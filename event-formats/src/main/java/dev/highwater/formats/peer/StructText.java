@@ -15,8 +15,11 @@ record StructText(String text) {
   record Printed(String text) {
     /** Returns the JSON value that a converter would have written. */
     Object as(Kind kind) {
-      if (kind == Kind.BYTES || text.startsWith(START) || (kind == Kind.OTHER && text.startsWith("[B@"))) {
-        throw new Refusal("the text of its key does not hold its value.\nSet the producer's key.converter to its JsonConverter.");
+      if (kind == Kind.BYTES
+          || text.startsWith(START)
+          || (kind == Kind.OTHER && text.startsWith("[B@"))) {
+        throw new Refusal(
+            "the text of its key does not hold its value.\nSet the producer's key.converter to its JsonConverter.");
       }
       return kind != Kind.TEXT && Decimals.isNumber(text) ? new Digits(text) : text;
     }
@@ -26,7 +29,8 @@ record StructText(String text) {
    * Takes the text apart. Nothing is escaped in it, so a comma ends a value only before the name of
    * another column, and not within the row's own value, if there is a row.
    */
-  Map<String, @Nullable Object> cells(Predicate<String> isColumn, Map<String, @Nullable Object> row) {
+  Map<String, @Nullable Object> cells(
+      Predicate<String> isColumn, Map<String, @Nullable Object> row) {
     String members = text.substring(START.length(), text.length() - 1);
     Map<String, @Nullable Object> cells = new LinkedHashMap<>();
     for (int at = 0, equals; at < members.length() && (equals = members.indexOf('=', at)) > 0; ) {
@@ -39,7 +43,8 @@ record StructText(String text) {
         end++;
       }
       if (cells.put(name, new Printed(members.substring(equals + 1, end))) != null) {
-        throw new Refusal("the text of its key can be read in two ways.\nSet the producer's key.converter to its JsonConverter.");
+        throw new Refusal(
+            "the text of its key can be read in two ways.\nSet the producer's key.converter to its JsonConverter.");
       }
       at = end + 1;
     }
@@ -50,7 +55,8 @@ record StructText(String text) {
     if (members.charAt(at) != ',') {
       return false;
     }
-    String rest = members.substring(at + 1, Math.min(members.length(), at + 2 + JsonTree.LONGEST_NAME));
+    String rest =
+        members.substring(at + 1, Math.min(members.length(), at + 2 + JsonTree.LONGEST_NAME));
     int equals = rest.indexOf('=');
     return equals > 0 && isColumn.test(rest.substring(0, equals));
   }

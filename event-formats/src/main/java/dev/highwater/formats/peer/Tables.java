@@ -11,7 +11,8 @@ import java.util.stream.Stream;
 
 /** Tells which table a message belongs to. */
 record Tables(PeerSettings settings, Delivery.Label label) {
-  private static final Pattern SCHEMA_NAME = Pattern.compile("\\.([^.]++)\\.([^.]++)\\.(?:Envelope|Value|Key)\\z");
+  private static final Pattern SCHEMA_NAME =
+      Pattern.compile("\\.([^.]++)\\.([^.]++)\\.(?:Envelope|Value|Key)\\z");
   private static final Pattern TOPIC = Pattern.compile("\\.([^.]++)\\.([^.]++)\\z");
 
   Optional<TableName> mapped() {

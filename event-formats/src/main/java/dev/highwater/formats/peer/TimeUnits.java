@@ -71,7 +71,9 @@ record TimeUnits(String mode, Database database, int precision) {
   private Refusal unsure() {
     return new Refusal(
         "its time is a number with no schema, and "
-            + (precision < 0 ? "nothing shows" : "its size and the column's precision do not agree on")
+            + (precision < 0
+                ? "nothing shows"
+                : "its size and the column's precision do not agree on")
             + " its unit.\nHave the producer send schemas (schemas.enable=true) or set its time.precision.mode=isostring. Or give the column the source's precision, such as timestamp(3), and declare the producer's time.precision.mode.");
   }
 }

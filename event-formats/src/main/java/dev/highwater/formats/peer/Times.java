@@ -37,7 +37,8 @@ final class Times {
   private static final Pattern CLOCK =
       Pattern.compile("(-?)(\\d{2,3}):([0-5]\\d)(?::([0-5]\\d(?:\\.\\d{1,9})?))?Z?");
   private static final Pattern INTERVAL =
-      Pattern.compile("P(-?\\d{1,10})Y(-?\\d{1,10})M(-?\\d{1,10})DT(-?\\d{1,10})H(-?\\d{1,10})M(-?\\d{1,13}(?:\\.\\d{1,9})?)S");
+      Pattern.compile(
+          "P(-?\\d{1,10})Y(-?\\d{1,10})M(-?\\d{1,10})DT(-?\\d{1,10})H(-?\\d{1,10})M(-?\\d{1,13}(?:\\.\\d{1,9})?)S");
 
   private Times() {}
 
@@ -103,7 +104,8 @@ final class Times {
   /** Reads ISO-8601 that must have an offset. */
   static String instant(Object value) {
     if (value instanceof String text && !isInfinite(text) && !OFFSET.matcher(text).find()) {
-      throw new Refusal("its value has no time zone. Have the producer write one, or give the column a type without.");
+      throw new Refusal(
+          "its value has no time zone. Have the producer write one, or give the column a type without.");
     }
     return inUtc(timestamp(value));
   }
@@ -119,7 +121,14 @@ final class Times {
       throw new Refusal("its value is not a time.");
     }
     return Duration.parse(
-        parts.group(1) + "PT" + parts.group(2) + "H" + parts.group(3) + "M" + requireNonNullElse(parts.group(4), "0") + "S");
+        parts.group(1)
+            + "PT"
+            + parts.group(2)
+            + "H"
+            + parts.group(3)
+            + "M"
+            + requireNonNullElse(parts.group(4), "0")
+            + "S");
   }
 
   static String timeOfDay(Duration time) {
@@ -179,12 +188,17 @@ final class Times {
     long months = 12 * Long.parseLong(parts.group(1)) + Long.parseLong(parts.group(2));
     long[] counts = {months / 12, months % 12, Long.parseLong(parts.group(3))};
     List<String> units = List.of(" year", " mon", " day");
-    Duration time = Duration.parse("PT" + parts.group(4) + "H" + parts.group(5) + "M" + parts.group(6) + "S");
+    Duration time =
+        Duration.parse("PT" + parts.group(4) + "H" + parts.group(5) + "M" + parts.group(6) + "S");
     StringJoiner text = new StringJoiner(" ");
     boolean afterMinus = false;
     for (int i = 0; i < counts.length; i++) {
       if (counts[i] != 0) {
-        text.add((afterMinus && counts[i] > 0 ? "+" : "") + counts[i] + units.get(i) + (counts[i] == 1 ? "" : "s"));
+        text.add(
+            (afterMinus && counts[i] > 0 ? "+" : "")
+                + counts[i]
+                + units.get(i)
+                + (counts[i] == 1 ? "" : "s"));
         afterMinus = counts[i] < 0;
       }
     }

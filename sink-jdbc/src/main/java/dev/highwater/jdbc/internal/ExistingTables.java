@@ -13,6 +13,15 @@ final class ExistingTables {
   }
 
   Optional<KnownTable> describe(Sql sql, TableName source) {
-    return catalog.read(sql, catalog.targetOf(source)).flatMap(shape -> Optional.empty());
+    TableName target = catalog.targetOf(source);
+    return catalog
+        .read(sql, target)
+        .map(unused -> catalog.describe(sql, target))
+        .map(
+            table ->
+                new KnownTable(
+                    table.dialect(),
+                    table.fields().stream().filter(field -> !OwnColumns.has(field.name())).toList(),
+                    table.key()));
   }
 }

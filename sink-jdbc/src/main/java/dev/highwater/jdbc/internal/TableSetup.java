@@ -91,7 +91,10 @@ final class TableSetup {
     }
     Alteration alteration = new Alteration(ddl, schema, target, shape, entry, before);
     alteration.addColumns(types, options.softDeletes());
-    alteration.followTypes(types, returnedAt.isAfter(entry.floor()));
+    // Whoever made the table knew the source's types better than a producer's message shows them.
+    if (entry.created() || !schema.isInferred()) {
+      alteration.followTypes(types, returnedAt.isAfter(entry.floor()));
+    }
     alteration.followKey(() -> fitKey(sql, target, schema.key()));
     alteration.relaxDropped();
     if (alteration.changesSorts()) {

@@ -1,5 +1,6 @@
 package dev.highwater.jdbc.internal;
 
+import dev.highwater.spi.KnownTable;
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
 import java.util.Collection;
@@ -16,6 +17,9 @@ public interface TargetCatalog {
 
   /** Returns nothing if the table is missing, and refuses what is not a table fit for mirroring. */
   Optional<TableShape> read(Sql sql, TableName target);
+
+  /** Returns all columns of a table that exists, and its primary key in the index's order. */
+  KnownTable describe(Sql sql, TableName target);
 
   /** Returns those of the tables that exist and have the version column. */
   Set<TableName> mirrors(Sql sql, Collection<TableName> targets);

@@ -1,5 +1,8 @@
 package dev.highwater.jdbc.internal.mysql;
 
+import dev.highwater.ColumnType;
+import dev.highwater.spi.NativeKinds;
+import dev.highwater.spi.KnownTable;
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
 import dev.highwater.jdbc.internal.MirrorOptions;
@@ -141,6 +144,25 @@ final class MySqlCatalog implements TargetCatalog {
                 new TableShape.UniqueKey(
                     index.getKey(), index.getValue(), index.getKey().equals("PRIMARY"), false))
         .toList();
+  }
+
+  @Override
+  public KnownTable describe(Sql sql, TableName target) {
+    return new KnownTable(
+        "mysql",
+        MySqlColumn.allOf(sql, target).values().stream().map(MySqlCatalog::field).toList(),
+        sql.query(
+            "select column_name from information_schema.statistics where table_schema = ? and table_name = ? and index_name = 'PRIMARY' order by seq_in_index",
+            row -> row.getString(1),
+            target.schema(),
+            target.name()));
+  }
+
+  private static TableSchema.Field field(MySqlColumn column) {
+    NativeType type = NativeType.parse(column.type());
+    return new TableSchema.Field(
+        column.name(),
+        ColumnType.of(NativeKinds.ofMySql(type.word(), type.unsigned()), column.type()));
   }
 
   @Override

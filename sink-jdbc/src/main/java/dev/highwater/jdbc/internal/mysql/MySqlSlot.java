@@ -52,6 +52,8 @@ final class MySqlSlot {
   private final int field;
   private final ColumnType source;
   private final boolean fromMySql;
+  private final boolean inferred;
+  private final boolean inKey;
   private final TableName table;
   private final MySqlColumn column;
   private final NativeType type;
@@ -62,6 +64,8 @@ final class MySqlSlot {
     this.field = schema.indexOf(field.name());
     this.source = field.type();
     this.fromMySql = schema.dialect().equals("mysql");
+    this.inferred = schema.isInferred();
+    this.inKey = schema.key().contains(field.name());
     this.table = table;
     this.column = column;
     this.type = NativeType.parse(column.type());
@@ -154,6 +158,10 @@ final class MySqlSlot {
   private @Nullable Object scalar(String value) {
     if (source.kind() == ColumnType.Kind.BYTES) {
       return sort == Sort.BYTES ? bytes(Base64.getDecoder().decode(value)) : null;
+    }
+    // Some servers can keep a text key only as bytes.
+    if (inferred && !inKey && sort == Sort.BYTES && source.kind() == ColumnType.Kind.TEXT) {
+      throw UnfitRowException.ofEncodedBytes(table, column.name());
     }
     return switch (sort) {
       case EXACT -> exact(value);
@@ -259,6 +267,7 @@ final class MySqlSlot {
     if (type.is("char") && value.endsWith(" ")) {
       // Only where the source pads as well do the spaces mean nothing.
       return NativeType.parse(source.nativeName()).is("character", "char", "bpchar")
+              || (inferred && value.codePointCount(0, value.length()) == type.size())
           ? text(value.replaceFirst("(?<! ) ++$", ""))
           : null;
     }

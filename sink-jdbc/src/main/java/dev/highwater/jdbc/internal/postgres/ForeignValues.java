@@ -1,5 +1,6 @@
 package dev.highwater.jdbc.internal.postgres;
 
+import dev.highwater.TableSchema;
 import static java.util.stream.Collectors.joining;
 
 import dev.highwater.ColumnType;
@@ -18,17 +19,28 @@ import org.jspecify.annotations.Nullable;
 final class ForeignValues {
   private static final Pattern DAY = Pattern.compile("(\\d{4})-(\\d\\d)-(\\d\\d)");
   private static final Pattern JSON_ESCAPE = Pattern.compile("\\\\(?:u0000|.)");
+  private static final List<String> HOLD_ONE_BIT = List.of("bit", "varbit", "int2", "int4", "int8");
   private static final String JSON_NUL = "\\u0000";
 
   private final MirrorOptions options;
+  private final boolean inferred;
 
-  ForeignValues(MirrorOptions options) {
+  /** Takes whether the source's types are {@linkplain TableSchema#isInferred inferred}. */
+  ForeignValues(MirrorOptions options, boolean inferred) {
     this.options = options;
+    this.inferred = inferred;
   }
 
   /** Returns the text to write. A key is never mapped, since that could merge rows. */
   @Nullable String text(TableName table, TableLayout.Slot slot, boolean inKey, String value) {
     ColumnType.Kind kind = slot.type().kind();
+    if (kind == ColumnType.Kind.BOOLEAN && HOLD_ONE_BIT.contains(slot.column().base())) {
+      // Debezium calls a BIT(1) a boolean.
+      return value.equals("true") ? "1" : value.equals("false") ? "0" : value;
+    }
+    if (inferred && kind == ColumnType.Kind.TEXT && slot.column().base().equals("bytea")) {
+      throw UnfitRowException.ofEncodedBytes(table, slot.column().name());
+    }
     boolean dated =
         kind == ColumnType.Kind.DATE
             || kind == ColumnType.Kind.TIMESTAMP

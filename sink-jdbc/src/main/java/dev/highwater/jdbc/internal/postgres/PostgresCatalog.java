@@ -1,5 +1,8 @@
 package dev.highwater.jdbc.internal.postgres;
 
+import dev.highwater.ColumnType;
+import dev.highwater.spi.NativeKinds;
+import dev.highwater.spi.KnownTable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.highwater.TableName;
@@ -85,6 +88,39 @@ final class PostgresCatalog implements TargetCatalog {
                     name,
                     new TableShape.Attribute(name, column.declared(), column.needsValue(), "")));
     return Optional.of(new TableShape(columns, Catalog.uniqueKeys(sql, found.get().oid())));
+  }
+
+  @Override
+  public KnownTable describe(Sql sql, TableName target) {
+    long oid = Catalog.find(sql, target).orElseThrow(TableRegistry::stale).oid();
+    return new KnownTable(
+        "postgresql",
+        Catalog.columns(sql, oid).values().stream()
+            .map(column -> new TableSchema.Field(column.name(), typeOf(sql, column)))
+            .toList(),
+        sql.query(
+            """
+            select a.attname from pg_index i, unnest(i.indkey::int2[]) with ordinality k(attnum, place), pg_attribute a
+            where i.indrelid = ?::bigint::oid and i.indisprimary and k.place <= i.indnkeyatts
+              and a.attrelid = i.indrelid and a.attnum = k.attnum
+            order by k.place""",
+            row -> row.getString(1),
+            oid));
+  }
+
+  /** A domain's name would hide its precision and scale, so it goes by its base's. */
+  private static ColumnType typeOf(Sql sql, TargetColumn column) {
+    String name =
+        column.modifier() < 0 || column.declared().contains("(")
+            ? column.declared()
+            : sql.first(
+                    "select format_type(?::regtype, ?)",
+                    row -> row.getString(1),
+                    column.castTo(),
+                    column.modifier())
+                .orElseThrow();
+    return new ColumnType(
+        NativeKinds.ofPostgres(column.base()), column.castTo().endsWith("]"), name);
   }
 
   @Override

@@ -44,7 +44,11 @@ final class TableLayout {
       TableName target,
       Map<String, TargetColumn> columns,
       MirrorOptions options) {
-    this.foreignValues = schema.dialect().equals("postgresql") ? null : new ForeignValues(options);
+    // Types that were taken from this table say nothing of where the values come from.
+    this.foreignValues =
+        schema.dialect().equals("postgresql") && !schema.isInferred()
+            ? null
+            : new ForeignValues(options, schema.isInferred());
     this.target = target;
     for (TableSchema.Field field : schema.fields()) {
       TargetColumn column = columns.get(field.name());
