@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.highwater.ColumnType;
-import dev.highwater.ColumnType.Kind;
+import dev.highwater.spi.NativeKinds;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -141,29 +141,7 @@ record DataType(String base, String size, boolean unsigned, List<String> labels,
   }
 
   ColumnType published() {
-    return ColumnType.of(kind(), toString());
-  }
-
-  private Kind kind() {
-    int bits = integerBits() + (unsigned ? 1 : 0);
-    return switch (family()) {
-      case INTEGER ->
-          bits <= 16
-              ? Kind.INT16
-              : bits <= 32 ? Kind.INT32 : bits <= 64 ? Kind.INT64 : Kind.DECIMAL;
-      case YEAR -> Kind.INT16;
-      case DECIMAL -> Kind.DECIMAL;
-      case FLOAT -> Kind.FLOAT32;
-      case DOUBLE -> Kind.FLOAT64;
-      case ENUM, SET, TEXT -> Kind.TEXT;
-      case BYTES -> Kind.BYTES;
-      case JSON -> Kind.JSON;
-      case UUID -> Kind.UUID;
-      case DATE -> Kind.DATE;
-      case DATETIME -> Kind.TIMESTAMP;
-      case TIMESTAMP -> Kind.TIMESTAMP_TZ;
-      case BIT, TIME, UNKNOWN -> Kind.OTHER;
-    };
+    return ColumnType.of(NativeKinds.ofMySql(base, unsigned), toString());
   }
 
   /** Returns the native name, which is the same on every version of the server. */

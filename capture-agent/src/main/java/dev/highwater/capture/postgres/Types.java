@@ -1,5 +1,6 @@
 package dev.highwater.capture.postgres;
 
+import dev.highwater.spi.NativeKinds;
 import dev.highwater.ColumnType;
 import dev.highwater.ColumnType.Kind;
 import java.util.HashMap;
@@ -93,27 +94,6 @@ final class Types {
           .map(kind -> new Type(new ColumnType(kind, true, entry.name()), entry.bare()));
     }
     return Optional.of(
-        new Type(ColumnType.of(kindOf(entry.builtin()), entry.name()), entry.bare()));
-  }
-
-  private static Kind kindOf(String builtin) {
-    return switch (builtin) {
-      case "bool" -> Kind.BOOLEAN;
-      case "int2" -> Kind.INT16;
-      case "int4" -> Kind.INT32;
-      case "int8" -> Kind.INT64;
-      case "float4" -> Kind.FLOAT32;
-      case "float8" -> Kind.FLOAT64;
-      case "numeric" -> Kind.DECIMAL;
-      case "text", "varchar", "bpchar", "name" -> Kind.TEXT;
-      case "bytea" -> Kind.BYTES;
-      case "uuid" -> Kind.UUID;
-      case "json", "jsonb" -> Kind.JSON;
-      case "date" -> Kind.DATE;
-      case "time" -> Kind.TIME;
-      case "timestamp" -> Kind.TIMESTAMP;
-      case "timestamptz" -> Kind.TIMESTAMP_TZ;
-      default -> Kind.OTHER;
-    };
+        new Type(ColumnType.of(NativeKinds.ofPostgres(entry.builtin()), entry.name()), entry.bare()));
   }
 }

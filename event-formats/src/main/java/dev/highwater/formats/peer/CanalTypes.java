@@ -11,6 +11,7 @@ import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.function.Function;
@@ -44,6 +45,12 @@ record CanalTypes(Producer producer) {
   }
 
   private Function<String, String> reader(MySqlType type) {
+    if (type.published().kind() == Kind.OTHER && !Set.of("bit", "time").contains(type.base())) {
+      return text -> {
+        throw new Refusal(
+            "its mysqlType is none that Highwater reads.\nLeave the column out with canal.instance.filter.black.field.");
+      };
+    }
     List<String> labels = type.isLabelled() ? type.members() : List.of();
     return switch (type.base()) {
       case "enum" -> text -> label(labels, Decimals.whole(text));

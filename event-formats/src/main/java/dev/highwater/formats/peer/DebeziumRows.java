@@ -175,9 +175,7 @@ final class DebeziumRows implements PeerMessage.Rows {
       named.put(columns.get(0), messageKey.value());
     }
     // Outside its replica identity, PostgreSQL's old row holds stand-ins that look like values.
-    boolean doubtful =
-        !named.isEmpty()
-            && old.hasFillerIn(columns.stream().filter(name -> !named.containsKey(name)).toList());
+    boolean doubtful = !named.isEmpty() && old.hasFillerIn(columns);
     Key key =
         (doubtful ? Optional.<Key>empty() : old.key())
             .or(() -> layout.key(named, allowance))

@@ -46,10 +46,7 @@ record OldRow(
    * key only if it logs whole rows.
    */
   Optional<Row> whole(boolean underSameKey) {
-    boolean logged =
-        isSurelyLogged()
-            || (underSameKey ? hasValueOutsideKey() : schema != null && hasValueOutsideKey());
-    if (!logged || !cells.keySet().equals(layout.columns().keySet())) {
+    if (!isLogged(underSameKey) || !cells.keySet().equals(layout.columns().keySet())) {
       return Optional.empty();
     }
     try {
@@ -59,6 +56,11 @@ record OldRow(
       // A value that cannot be read must not hold up the change that replaces it.
       return Optional.empty();
     }
+  }
+
+  /** Without a schema, a default cannot be told from a value. */
+  private boolean isLogged(boolean underSameKey) {
+    return isSurelyLogged() || ((underSameKey || schema != null) && hasValueOutsideKey());
   }
 
   private boolean isSurelyLogged() {

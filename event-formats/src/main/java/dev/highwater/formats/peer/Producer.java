@@ -60,17 +60,14 @@ final class Producer {
           if (!choices.isEmpty() && !choices.contains(value.toLowerCase(Locale.ROOT))) {
             throw invalid(name, value, "one of " + String.join(", ", choices));
           }
+          if (name.equals(ZONE)) {
+            zoneOf(value);
+          }
           if (name.equals(PLACEHOLDER)
               && !value.matches("(?s)hex:(?:\\p{XDigit}{2})++|(?!hex:).+")) {
             throw invalid(name, value, "a text, or hex: and pairs of hexadecimal digits");
           }
         });
-    try {
-      zoneOf(declared).ifPresent(ZoneId::getRules);
-    } catch (DateTimeException e) {
-      throw invalid(
-          ZONE, declared.getOrDefault(ZONE, ""), "a zone such as Asia/Shanghai, UTC or +08:00");
-    }
   }
 
   private static IllegalArgumentException invalid(String name, String value, String expected) {
@@ -78,8 +75,12 @@ final class Producer {
         "The producer setting " + name + " is '" + value + "', and must be " + expected + ".");
   }
 
-  private static Optional<ZoneId> zoneOf(Map<String, String> declared) {
-    return Optional.ofNullable(declared.get(ZONE)).map(ZoneId::of);
+  private static ZoneId zoneOf(String name) {
+    try {
+      return ZoneId.of(name);
+    } catch (DateTimeException e) {
+      throw invalid(ZONE, name, "a zone such as Asia/Shanghai, UTC or +08:00");
+    }
   }
 
   String choice(String name) {
@@ -87,7 +88,7 @@ final class Producer {
   }
 
   Optional<ZoneId> zone() {
-    return zoneOf(declared);
+    return Optional.ofNullable(declared.get(ZONE)).map(Producer::zoneOf);
   }
 
   Placeholder placeholder() {

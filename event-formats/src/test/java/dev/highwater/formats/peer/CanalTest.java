@@ -67,6 +67,7 @@ class CanalTest {
           bit(9) | | 85 | bit(9) = 001010101
           binary(3) | | \\u00ff | binary(3) = /wAA
           blob | | \\u0100 | !ISO-8859-1
+          inet6 | | ::1 | !none that Highwater reads
           year(4) | | 0000 | year = 0
           time(2) | | -838:59:58.50 | time(2) = -838:59:58.5
           date | | 0000-00-00 | date = 0000-00-00

@@ -81,7 +81,15 @@ final class TableSetup {
     }
     Map<String, String> types = new LinkedHashMap<>();
     for (TableSchema.Field field : OwnColumns.others(schema)) {
-      types.put(field.name(), catalog.typeFor(sql, schema, field));
+      // A type that was taken from the target must not be mapped once more.
+      types.put(
+          field.name(),
+          found
+              .map(shape -> shape.columns().get(field.name()))
+              .map(TableShape.Attribute::type)
+              .filter(type -> schema.isInferred() && type.equals(field.type().nativeName()))
+              .filter(type -> !schema.key().contains(field.name()) || ddl.fitsKey(type))
+              .orElseGet(() -> catalog.typeFor(sql, schema, field)));
     }
     TableShape shape = found.orElseGet(() -> create(sql, schema, target, types));
     Map<String, ColumnHistory> before = new HashMap<>(registry.histories(sql, entry));
