@@ -117,7 +117,7 @@ class PeerTypesIT {
   }
 
   private static void assertRefusesEncodedBytes(SessionFixture sink) throws Exception {
-    assertThat(apply(sink, event("postgresql", columns("id|'type':'int32'|1\nbin|'type':'string'|'00ff'"), true)).refusals())
+    assertThat(apply(sink, event("postgresql", columns("id|'type':'int32'|1\nname|'type':'string'|'a'\nbin|'type':'string'|'00ff'"), true)).refusals())
         .singleElement()
         .satisfies(refusal -> assertThat(refusal.cause()).contains("binary.handling.mode"));
   }
@@ -151,7 +151,6 @@ class PeerTypesIT {
     void aMissingTableIsMadeToFit() throws Exception {
       assertEveryFormGives(this, "postgresql", FROM_POSTGRES, this::rows, this::types, ROW.formatted("t"));
       assertThat(types()).contains("numeric(9,2)", "real", "interval", "bit(10)", "jsonb", "uuid", "integer[]", "point");
-      assertRefusesEncodedBytes(this);
     }
 
     @Test
@@ -164,6 +163,7 @@ class PeerTypesIT {
             bin bytea, day date, clock time, made timestamp, seen timestamptz(1), span interval, bits bit(10), doc json, uid uuid,
             tags smallint[], spot point)""");
       assertEveryFormGives(this, "postgresql", FROM_POSTGRES, this::rows, this::types, ROW.formatted("1"));
+      assertRefusesEncodedBytes(this);
     }
 
     @Test
@@ -211,7 +211,6 @@ class PeerTypesIT {
     void aMissingTableIsMadeToFit() throws Exception {
       assertEveryFormGives(this, "postgresql", FROM_POSTGRES, this::rows, this::types, ROW.formatted("ab  "));
       assertThat(typeOf("t", "price")).isEqualTo("decimal(9,2)");
-      assertRefusesEncodedBytes(this);
     }
 
     @Test
@@ -222,6 +221,7 @@ class PeerTypesIT {
             bin varbinary(2), day date, clock time(6), made datetime(6), seen datetime(6), span text, bits bit(10), doc json, uid char(36),
             tags text, spot text) character set utf8mb4""");
       assertEveryFormGives(this, "postgresql", FROM_POSTGRES, this::rows, this::types, ROW.formatted("ab"));
+      assertRefusesEncodedBytes(this);
     }
 
     @Test
@@ -238,6 +238,7 @@ class PeerTypesIT {
       handOverToTheAgent(this);
       assertThat(target.query("select id, price, flag + 0, name from t order by id")).containsExactly("1|2.50|1|b", "2|3.00|0|c");
       assertThat(typeOf("t", "price")).isEqualTo("decimal(9,2)");
+      assertThat(typeOf("t", "flag")).isEqualTo("tinyint(1)");
     }
   }
 }

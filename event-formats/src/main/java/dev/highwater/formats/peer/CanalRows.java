@@ -92,7 +92,7 @@ record CanalRows(Layouts layouts, Delivery.Label label, Map<String, @Nullable Ob
     Object types = message.get("mysqlType");
     return layouts.canal(
         table,
-        layouts.key(table, this::primaryKey, columns, known),
+        new Tables(layouts.settings(), label).key(table, this::primaryKey, columns, known),
         List.copyOf(columns),
         types == null ? Map.of() : JsonTree.object(types, "its mysqlType"),
         known);

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One change from Debezium or RocketMQ Connect: an envelope, a flattened row, or a key alone. */
@@ -61,7 +62,7 @@ final class DebeziumRows implements PeerMessage.Rows {
   @Override
   public TableName table() throws UnreadableMessageException {
     try {
-      return new Tables(layouts.settings(), facts.label())
+      return tables()
           .ofDebezium(
               facts,
               database,
@@ -91,6 +92,14 @@ final class DebeziumRows implements PeerMessage.Rows {
     }
   }
 
+  private Tables tables() {
+    return new Tables(layouts.settings(), facts.label());
+  }
+
+  private static Set<String> arraysOf(Map<String, @Nullable Object> row) {
+    return row.keySet().stream().filter(name -> row.get(name) instanceof List).collect(Collectors.toSet());
+  }
+
   private MessageKey messageKey() {
     return MessageKey.of(facts.label().key(), layouts);
   }
@@ -101,7 +110,7 @@ final class DebeziumRows implements PeerMessage.Rows {
       throw new Refusal("it inserts or updates a row of " + table + ", but holds none.");
     }
     Layout layout = layoutOf(table, images.after(), known);
-    layouts.noteLatest(layout);
+    layouts.noteLatest(layout, images.schema() != null);
     Allowance allowance = new Allowance();
     Placeholder placeholder = layouts.producer().placeholder();
     Row row = layout.row(images.after(), placeholder::matches, allowance);
@@ -143,10 +152,10 @@ final class DebeziumRows implements PeerMessage.Rows {
     ConnectSchema schema = images.schema();
     Set<String> columns = schema == null ? row.keySet() : schema.fields().keySet();
     if (schema == null) {
-      Layouts.require(table, known.get());
+      KnownTypes.require(table, known.get());
     }
     List<String> key =
-        layouts.key(
+        tables().key(
             table,
             () -> {
               Set<String> named = messageKey().cells(columns::contains, row).keySet();
@@ -155,7 +164,7 @@ final class DebeziumRows implements PeerMessage.Rows {
             columns,
             known);
     return schema == null
-        ? layouts.untyped(table, key, database, List.copyOf(columns), known.get())
+        ? layouts.untyped(table, key, database, List.copyOf(columns), arraysOf(row), known.get())
         : layouts.typed(table, key, database, schema, images.flattened(), known);
   }
 
@@ -200,14 +209,14 @@ final class DebeziumRows implements PeerMessage.Rows {
                         () -> known.get().flatMap(own -> KnownTypes.typeOf(own, name)).isPresent());
     List<String> named = List.copyOf(messageKey.cells(isColumn, before).keySet());
     List<String> key =
-        layouts.key(
+        tables().key(
             table,
             () ->
                 named.isEmpty() ? latest.map(layout -> layout.schema().key()).orElse(named) : named,
             before.keySet(),
             known);
     return before.size() > key.size() && before.keySet().containsAll(key)
-        ? layouts.untyped(table, key, database, List.copyOf(before.keySet()), known.get())
+        ? layouts.untyped(table, key, database, List.copyOf(before.keySet()), arraysOf(before), known.get())
         : layouts.ofKey(table, key, database, messageKey.schema(), known);
   }
 
@@ -225,7 +234,7 @@ final class DebeziumRows implements PeerMessage.Rows {
       throws UnknownColumnsException {
     ConnectSchema schema = images.schema();
     List<String> key =
-        layouts.key(
+        tables().key(
             table,
             () -> layouts.latest(table).map(layout -> layout.schema().key()).orElse(List.of()),
             schema == null ? Set.of() : schema.fields().keySet(),

@@ -2,8 +2,9 @@ package dev.highwater.formats.peer;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.highwater.ColumnType;
 import dev.highwater.ColumnType.Kind;
+import dev.highwater.ColumnType;
+import dev.highwater.TableName;
 import dev.highwater.TableSchema;
 import dev.highwater.formats.peer.JsonTree.Digits;
 import dev.highwater.spi.KnownTable;
@@ -45,14 +46,37 @@ record KnownTypes(KnownTable table, Database database, Producer producer) {
         .map(TableSchema.Field::type);
   }
 
+  static KnownTable require(TableName table, Optional<KnownTable> known)
+      throws UnknownColumnsException {
+    return known.orElseThrow(
+        () ->
+            new UnknownColumnsException(
+                "The messages of "
+                    + table
+                    + " carry no types, and the target has no such table to take them from.\nCreate the table in the target, or have the producer send schemas (schemas.enable=true)."));
+  }
+
+  static UnknownColumnsException lacking(TableName table, String column) {
+    return new UnknownColumnsException(
+        "The messages of "
+            + table
+            + " carry no types, and the target's table lacks their column "
+            + column
+            + ".\nAdd the column to the target, or have the producer send schemas (schemas.enable=true).");
+  }
+
   private boolean isHandlers() {
     return table.dialect().equals(KnownTable.HANDLERS);
   }
 
-  Optional<Codec> of(String column) {
+  boolean covers(String column) {
+    return isHandlers() || typeOf(table, column).isPresent();
+  }
+
+  Optional<Codec> of(String column, boolean showsArray) {
     return typeOf(table, column)
         .map(type -> new Codec(type, reader(type)))
-        .or(() -> Optional.of(AS_SHOWN).filter(unused -> isHandlers()));
+        .or(() -> Optional.of(showsArray ? AS_SHOWN.asArray() : AS_SHOWN).filter(unused -> isHandlers()));
   }
 
   private Function<Object, String> reader(ColumnType type) {

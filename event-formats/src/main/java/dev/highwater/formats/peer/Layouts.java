@@ -2,8 +2,8 @@ package dev.highwater.formats.peer;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.highwater.ColumnType;
 import dev.highwater.ColumnType.Kind;
+import dev.highwater.ColumnType;
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
 import dev.highwater.spi.KnownTable;
@@ -22,7 +22,7 @@ final class Layouts {
   private static final int MOST_BYTES = 32 << 20;
   private static final int BYTES_A_COLUMN = 512;
 
-  /** Everything that a layout depends on. {@code types} is a Connect schema or Canal's names. */
+  /** Everything that a layout depends on. {@code types} is what the message shows of them. */
   private record Shape(
       TableName table,
       List<String> key,
@@ -31,11 +31,17 @@ final class Layouts {
       List<String> columns,
       Optional<KnownTable> known) {}
 
+  /**
+   * The layout of a table's last row. Unless the row was {@code typed} by its own schema, the types
+   * are those of whichever consumer read it.
+   */
+  private record Latest(Layout layout, boolean typed) {}
+
   private final PeerSettings settings;
   private final Producer producer;
   private final Memo<JsonTree.Unread, ConnectSchema> schemas = new Memo<>(MOST_BYTES);
   private final Memo<Shape, Layout> layouts = new Memo<>(MOST_BYTES);
-  private final Memo<TableName, Layout> latest = new Memo<>(MOST_BYTES);
+  private final Memo<TableName, Latest> latest = new Memo<>(MOST_BYTES);
 
   Layouts(PeerSettings settings) {
     this.settings = settings;
@@ -62,44 +68,6 @@ final class Layouts {
       schemas.put(bytes.copy(), schema, 10L * (bytes.to() - bytes.from()));
     }
     return schema;
-  }
-
-  /** Returns the key's columns: those configured, or else the message's, or else the consumer's. */
-  List<String> key(
-      TableName table,
-      Supplier<List<String>> own,
-      Collection<String> columns,
-      Supplier<Optional<KnownTable>> known)
-      throws UnknownColumnsException {
-    List<String> key = settings.keys().get(table);
-    if (key == null) {
-      key = own.get();
-    }
-    if (!key.isEmpty()) {
-      return key;
-    }
-    KnownTable found =
-        known
-            .get()
-            .filter(candidate -> !candidate.key().isEmpty())
-            .orElseThrow(
-                () ->
-                    new UnknownColumnsException(
-                        "The messages of "
-                            + table
-                            + " do not name its key, and no primary key in the target does.\nSet tables.\""
-                            + table
-                            + "\".key, or create the table in the target with its primary key."));
-    return found.key().stream()
-        .map(
-            name ->
-                columns.contains(name)
-                    ? name
-                    : columns.stream()
-                        .filter(column -> KnownTypes.isSame(found, column, name))
-                        .findFirst()
-                        .orElse(name))
-        .toList();
   }
 
   /** For a row that comes with its schema. */
@@ -147,24 +115,20 @@ final class Layouts {
     return codec.type().array() ? bytes.asArray() : bytes;
   }
 
-  /** For a row of Debezium's with no schema. */
-  Layout untyped(
-      TableName table,
-      List<String> key,
-      Database database,
-      List<String> names,
-      Optional<KnownTable> known)
+  /** For a row of Debezium's with no schema, whose columns in {@code arrays} hold JSON arrays. */
+  Layout untyped(TableName table, List<String> key, Database database, List<String> names, Set<String> arrays, Optional<KnownTable> known)
       throws UnknownColumnsException {
-    Shape shape = new Shape(table, key, database, null, names, known);
+    boolean asShown = known.filter(own -> own.dialect().equals(KnownTable.HANDLERS)).isPresent();
+    Shape shape = new Shape(table, key, database, asShown ? arrays : null, names, known);
     Layout layout = layouts.get(shape);
     if (layout != null) {
       return layout;
     }
     Layout.checkWidth(names.size());
-    KnownTypes types = new KnownTypes(require(table, known), database, producer);
+    KnownTypes types = new KnownTypes(KnownTypes.require(table, known), database, producer);
     Map<String, Codec> columns = new LinkedHashMap<>();
     for (String name : names) {
-      columns.put(name, types.of(JsonTree.name(name)).orElseThrow(() -> lacking(table, name)));
+      columns.put(name, types.of(JsonTree.name(name), arrays.contains(name)).orElseThrow(() -> KnownTypes.lacking(table, name)));
     }
     return keep(shape, new Layout(types.table().dialect(), table, columns, key, true));
   }
@@ -201,13 +165,13 @@ final class Layouts {
           name,
           written.isEmpty()
               ? types.of(
-                  KnownTypes.typeOf(require(table, shape.known()), name)
-                      .orElseThrow(() -> lacking(table, name)))
+                  KnownTypes.typeOf(KnownTypes.require(table, shape.known()), name)
+                      .orElseThrow(() -> KnownTypes.lacking(table, name)))
               : types.of(
                   MySqlType.parse(JsonTree.string(written.get(name), "the mysqlType of " + name)),
                   shape.known().flatMap(own -> KnownTypes.typeOf(own, name))));
     }
-    String dialect = written.isEmpty() ? require(table, shape.known()).dialect() : "mysql";
+    String dialect = written.isEmpty() ? KnownTypes.require(table, shape.known()).dialect() : "mysql";
     return keep(shape, new Layout(dialect, table, columns, key, written.isEmpty()));
   }
 
@@ -222,11 +186,19 @@ final class Layouts {
       @Nullable ConnectSchema keySchema,
       Supplier<Optional<KnownTable>> known)
       throws UnknownColumnsException {
-    Layout seen = latest.get(table);
-    if (seen != null && seen.schema().key().equals(key)) {
-      return seen;
+    Optional<Latest> seen =
+        Optional.ofNullable(latest.get(table)).filter(last -> last.layout().schema().key().equals(key));
+    if (seen.filter(Latest::typed).isPresent()) {
+      return seen.get().layout();
     }
     Optional<KnownTable> own = known.get();
+    if (seen.isPresent() && own.isPresent()) {
+      List<String> columns = List.copyOf(seen.get().layout().columns().keySet());
+      KnownTypes types = new KnownTypes(own.get(), database, producer);
+      if (columns.stream().allMatch(types::covers)) {
+        return untyped(table, key, database, columns, Set.of(), own);
+      }
+    }
     List<String> names = new ArrayList<>(key);
     own.ifPresent(
         found ->
@@ -237,7 +209,7 @@ final class Layouts {
                         key.stream().noneMatch(column -> KnownTypes.isSame(found, column, name)))
                 .forEach(names::add));
     if (keySchema == null || !keySchema.fields().keySet().containsAll(key)) {
-      return untyped(table, key, database, names, own);
+      return untyped(table, key, database, names, Set.of(), own);
     }
     if (own.isEmpty()) {
       return typed(table, key, database, keySchema, true, known);
@@ -248,7 +220,7 @@ final class Layouts {
       return layout;
     }
     Map<String, Codec> columns =
-        new LinkedHashMap<>(untyped(table, key, database, names, own).columns());
+        new LinkedHashMap<>(untyped(table, key, database, names, Set.of(), own).columns());
     Map<String, Codec> exact = typed(table, key, database, keySchema, true, known).columns();
     key.forEach(
         name ->
@@ -267,12 +239,13 @@ final class Layouts {
 
   /** Returns the layout of the table's last row, which the target may not have been given yet. */
   Optional<Layout> latest(TableName table) {
-    return Optional.ofNullable(latest.get(table));
+    return Optional.ofNullable(latest.get(table)).map(Latest::layout);
   }
 
-  void noteLatest(Layout layout) {
-    if (!layout.equals(latest.get(layout.schema().name()))) {
-      latest.put(layout.schema().name(), layout, weight(layout));
+  void noteLatest(Layout layout, boolean typed) {
+    Latest now = new Latest(layout, typed);
+    if (!now.equals(latest.get(layout.schema().name()))) {
+      latest.put(layout.schema().name(), now, weight(layout));
     }
   }
 
@@ -287,24 +260,5 @@ final class Layouts {
 
   private static long weight(Layout layout) {
     return (long) BYTES_A_COLUMN * (1 + layout.columns().size());
-  }
-
-  static KnownTable require(TableName table, Optional<KnownTable> known)
-      throws UnknownColumnsException {
-    return known.orElseThrow(
-        () ->
-            new UnknownColumnsException(
-                "The messages of "
-                    + table
-                    + " carry no types, and the target has no such table to take them from.\nCreate the table in the target, or have the producer send schemas (schemas.enable=true)."));
-  }
-
-  private static UnknownColumnsException lacking(TableName table, String column) {
-    return new UnknownColumnsException(
-        "The messages of "
-            + table
-            + " carry no types, and the target's table lacks their column "
-            + column
-            + ".\nAdd the column to the target, or have the producer send schemas (schemas.enable=true).");
   }
 }

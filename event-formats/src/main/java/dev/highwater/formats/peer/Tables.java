@@ -2,6 +2,8 @@ package dev.highwater.formats.peer;
 
 import dev.highwater.TableName;
 import dev.highwater.spi.Delivery;
+import dev.highwater.spi.KnownTable;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -9,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Tells which table a message belongs to. */
+/** Tells which table a message belongs to, and that table's key. */
 record Tables(PeerSettings settings, Delivery.Label label) {
   private static final Pattern SCHEMA_NAME =
       Pattern.compile("\\.([^.]++)\\.([^.]++)\\.(?:Envelope|Value|Key)\\z");
@@ -62,6 +64,44 @@ record Tables(PeerSettings settings, Delivery.Label label) {
       throw unnamed();
     }
     return candidates.get(0);
+  }
+
+  /** Returns the key's columns: those configured, or else the message's, or else the consumer's. */
+  List<String> key(
+      TableName table,
+      Supplier<List<String>> own,
+      Collection<String> columns,
+      Supplier<Optional<KnownTable>> known)
+      throws UnknownColumnsException {
+    List<String> key = settings.keys().get(table);
+    if (key == null) {
+      key = own.get();
+    }
+    if (!key.isEmpty()) {
+      return key;
+    }
+    KnownTable found =
+        known
+            .get()
+            .filter(candidate -> !candidate.key().isEmpty())
+            .orElseThrow(
+                () ->
+                    new UnknownColumnsException(
+                        "The messages of "
+                            + table
+                            + " do not name its key, and no primary key in the target does.\nSet tables.\""
+                            + table
+                            + "\".key, or create the table in the target with its primary key."));
+    return found.key().stream()
+        .map(
+            name ->
+                columns.contains(name)
+                    ? name
+                    : columns.stream()
+                        .filter(column -> KnownTypes.isSame(found, column, name))
+                        .findFirst()
+                        .orElse(name))
+        .toList();
   }
 
   static TableName named(String namespace, String table) {

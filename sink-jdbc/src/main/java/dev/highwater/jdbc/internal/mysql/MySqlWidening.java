@@ -57,6 +57,10 @@ final class MySqlWidening {
       int ranks = INTEGERS.indexOf(wide.word()) - INTEGERS.indexOf(narrow.word());
       return !narrow.is("decimal") && ranks >= (wide.unsigned() == narrow.unsigned() ? 0 : 1);
     }
+    if (wide.is("tinyint") && narrow.is("bit")) {
+      // Debezium calls a BIT(1) a boolean, which is kept as a TINYINT.
+      return narrow.sizeOr(1) == 1;
+    }
     if (MySqlTypes.isText(wide) && MySqlTypes.isText(narrow)) {
       long bytesEach = wide.size() < 0 && narrow.size() >= 0 ? 4 : 1;
       return MySqlTypes.capacity(wide) >= bytesEach * MySqlTypes.capacity(narrow);
