@@ -97,7 +97,9 @@ final class DebeziumRows implements PeerMessage.Rows {
   }
 
   private static Set<String> arraysOf(Map<String, @Nullable Object> row) {
-    return row.keySet().stream().filter(name -> row.get(name) instanceof List).collect(Collectors.toSet());
+    return row.keySet().stream()
+        .filter(name -> row.get(name) instanceof List)
+        .collect(Collectors.toSet());
   }
 
   private MessageKey messageKey() {
@@ -155,14 +157,15 @@ final class DebeziumRows implements PeerMessage.Rows {
       KnownTypes.require(table, known.get());
     }
     List<String> key =
-        tables().key(
-            table,
-            () -> {
-              Set<String> named = messageKey().cells(columns::contains, row).keySet();
-              return columns.containsAll(named) ? List.copyOf(named) : List.of();
-            },
-            columns,
-            known);
+        tables()
+            .key(
+                table,
+                () -> {
+                  Set<String> named = messageKey().cells(columns::contains, row).keySet();
+                  return columns.containsAll(named) ? List.copyOf(named) : List.of();
+                },
+                columns,
+                known);
     return schema == null
         ? layouts.untyped(table, key, database, List.copyOf(columns), arraysOf(row), known.get())
         : layouts.typed(table, key, database, schema, images.flattened(), known);
@@ -209,14 +212,18 @@ final class DebeziumRows implements PeerMessage.Rows {
                         () -> known.get().flatMap(own -> KnownTypes.typeOf(own, name)).isPresent());
     List<String> named = List.copyOf(messageKey.cells(isColumn, before).keySet());
     List<String> key =
-        tables().key(
-            table,
-            () ->
-                named.isEmpty() ? latest.map(layout -> layout.schema().key()).orElse(named) : named,
-            before.keySet(),
-            known);
+        tables()
+            .key(
+                table,
+                () ->
+                    named.isEmpty()
+                        ? latest.map(layout -> layout.schema().key()).orElse(named)
+                        : named,
+                before.keySet(),
+                known);
     return before.size() > key.size() && before.keySet().containsAll(key)
-        ? layouts.untyped(table, key, database, List.copyOf(before.keySet()), arraysOf(before), known.get())
+        ? layouts.untyped(
+            table, key, database, List.copyOf(before.keySet()), arraysOf(before), known.get())
         : layouts.ofKey(table, key, database, messageKey.schema(), known);
   }
 
@@ -234,11 +241,12 @@ final class DebeziumRows implements PeerMessage.Rows {
       throws UnknownColumnsException {
     ConnectSchema schema = images.schema();
     List<String> key =
-        tables().key(
-            table,
-            () -> layouts.latest(table).map(layout -> layout.schema().key()).orElse(List.of()),
-            schema == null ? Set.of() : schema.fields().keySet(),
-            known);
+        tables()
+            .key(
+                table,
+                () -> layouts.latest(table).map(layout -> layout.schema().key()).orElse(List.of()),
+                schema == null ? Set.of() : schema.fields().keySet(),
+                known);
     Layout layout =
         schema == null
             ? layouts.ofKey(table, key, database, null, known)

@@ -2,8 +2,8 @@ package dev.highwater.formats.peer;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.highwater.ColumnType.Kind;
 import dev.highwater.ColumnType;
+import dev.highwater.ColumnType.Kind;
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
 import dev.highwater.formats.peer.JsonTree.Digits;
@@ -76,7 +76,10 @@ record KnownTypes(KnownTable table, Database database, Producer producer) {
   Optional<Codec> of(String column, boolean showsArray) {
     return typeOf(table, column)
         .map(type -> new Codec(type, reader(type)))
-        .or(() -> Optional.of(showsArray ? AS_SHOWN.asArray() : AS_SHOWN).filter(unused -> isHandlers()));
+        .or(
+            () ->
+                Optional.of(showsArray ? AS_SHOWN.asArray() : AS_SHOWN)
+                    .filter(unused -> isHandlers()));
   }
 
   private Function<Object, String> reader(ColumnType type) {

@@ -2,13 +2,12 @@ package dev.highwater.formats.peer;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.highwater.ColumnType.Kind;
 import dev.highwater.ColumnType;
+import dev.highwater.ColumnType.Kind;
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
 import dev.highwater.spi.KnownTable;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -116,7 +115,13 @@ final class Layouts {
   }
 
   /** For a row of Debezium's with no schema, whose columns in {@code arrays} hold JSON arrays. */
-  Layout untyped(TableName table, List<String> key, Database database, List<String> names, Set<String> arrays, Optional<KnownTable> known)
+  Layout untyped(
+      TableName table,
+      List<String> key,
+      Database database,
+      List<String> names,
+      Set<String> arrays,
+      Optional<KnownTable> known)
       throws UnknownColumnsException {
     boolean asShown = known.filter(own -> own.dialect().equals(KnownTable.HANDLERS)).isPresent();
     Shape shape = new Shape(table, key, database, asShown ? arrays : null, names, known);
@@ -128,7 +133,11 @@ final class Layouts {
     KnownTypes types = new KnownTypes(KnownTypes.require(table, known), database, producer);
     Map<String, Codec> columns = new LinkedHashMap<>();
     for (String name : names) {
-      columns.put(name, types.of(JsonTree.name(name), arrays.contains(name)).orElseThrow(() -> KnownTypes.lacking(table, name)));
+      columns.put(
+          name,
+          types
+              .of(JsonTree.name(name), arrays.contains(name))
+              .orElseThrow(() -> KnownTypes.lacking(table, name)));
     }
     return keep(shape, new Layout(types.table().dialect(), table, columns, key, true));
   }
@@ -171,7 +180,8 @@ final class Layouts {
                   MySqlType.parse(JsonTree.string(written.get(name), "the mysqlType of " + name)),
                   shape.known().flatMap(own -> KnownTypes.typeOf(own, name))));
     }
-    String dialect = written.isEmpty() ? KnownTypes.require(table, shape.known()).dialect() : "mysql";
+    String dialect =
+        written.isEmpty() ? KnownTypes.require(table, shape.known()).dialect() : "mysql";
     return keep(shape, new Layout(dialect, table, columns, key, written.isEmpty()));
   }
 
@@ -187,7 +197,8 @@ final class Layouts {
       Supplier<Optional<KnownTable>> known)
       throws UnknownColumnsException {
     Optional<Latest> seen =
-        Optional.ofNullable(latest.get(table)).filter(last -> last.layout().schema().key().equals(key));
+        Optional.ofNullable(latest.get(table))
+            .filter(last -> last.layout().schema().key().equals(key));
     if (seen.filter(Latest::typed).isPresent()) {
       return seen.get().layout();
     }

@@ -146,15 +146,21 @@ class EnvelopeTest {
   @Test
   void anArrayThatNoRecordListsStaysAnArray() throws Exception {
     messages.knowing(KnownTable.HANDLERS, "id INT64 long");
-    assertThat(messages.last(envelope(POSTGRES, "c", "null", "{'id':1,'v':['a',null]}"))).isEqualTo("String[] = [a, null]");
+    assertThat(messages.last(envelope(POSTGRES, "c", "null", "{'id':1,'v':['a',null]}")))
+        .isEqualTo("String[] = [a, null]");
   }
 
   @Test
   void aKeyAloneNeverGetsAnotherConsumersTypes() throws Exception {
-    TableSchema mirrored = messages.changes(envelope(POSTGRES, "c", "null", ROW)).get(0).origin().schema();
-    messages.knowing(KnownTable.HANDLERS, "id INT64 long").changes(envelope(POSTGRES, "c", "null", ROW));
+    TableSchema mirrored =
+        messages.changes(envelope(POSTGRES, "c", "null", ROW)).get(0).origin().schema();
+    messages
+        .knowing(KnownTable.HANDLERS, "id INT64 long")
+        .changes(envelope(POSTGRES, "c", "null", ROW));
     messages.knowing("postgresql", "id INT32 integer", "name TEXT text");
-    assertThat(messages.changes(envelope(POSTGRES, "d", "{'id':1}", "null")).get(0).origin().schema()).isEqualTo(mirrored);
+    assertThat(
+            messages.changes(envelope(POSTGRES, "d", "{'id':1}", "null")).get(0).origin().schema())
+        .isEqualTo(mirrored);
   }
 
   @Test
