@@ -77,7 +77,7 @@ final class ApplyCommand implements Callable<Integer> {
       applied += result.applied();
       stale += result.stale();
       parked += result.parked().size();
-      warned |= !result.warnings().isEmpty();
+      warned |= !result.warnings().isEmpty(); result.warnings().forEach(warning -> System.err.println(shown + ": " + warning));
       result.parked().forEach(line -> System.err.println(shown + ", line " + line.number() + ": " + line.cause()));
       return true;
     } catch (IOException e) {

@@ -1,5 +1,6 @@
 package dev.highwater.cli;
 
+import dev.highwater.cli.config.Broker;
 import dev.highwater.cli.config.Configuration;
 import dev.highwater.cli.config.ConfigurationException;
 import dev.highwater.cli.config.Need;
@@ -57,7 +58,7 @@ final class Lookout {
     boolean hasBroker = common.broker().isPresent() || source.written();
     String none = "the file has no rocketmq section";
     return new Looks(
-        source.look(from -> Look.at(Wiring.capture(from)::logUse)),
+        common.producer().topics().isEmpty() || common.broker().flatMap(Broker::topic).isPresent() ? source.look(from -> Look.at(Wiring.capture(from)::logUse)) : Look.skipped("another producer reads it"),
         hasBroker
             ? Look.through(() -> running(common).agent(), RemoteAgent::heartbeat)
             : Look.skipped(none),

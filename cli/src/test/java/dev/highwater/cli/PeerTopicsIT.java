@@ -1,5 +1,12 @@
 package dev.highwater.cli;
 
+import dev.highwater.Notice;
+import dev.highwater.runtime.Handler;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.io.TempDir;
 import dev.highwater.jdbc.JdbcSink;
 import dev.highwater.rocketmq.BrokerAccess;
 import dev.highwater.runtime.Highwater;
@@ -109,4 +116,26 @@ class PeerTopicsIT {
       assertThat(pipeline.holdUps()).noneMatch(text -> text.contains("jumped back"));
     }
   }
+
+@Test
+void droppedMessagesAreToldUntilTheyAreMended(@TempDir Path dir) throws Exception {
+try (LocalBroker own = LocalBroker.start(dir)) {
+BrokerAccess access = BrokerAccess.at(own.nameServer());
+DefaultMQProducer sender = new DefaultMQProducer("peer", access.hook());
+access.configure(sender);
+sender.start();
+List<Notice> notices = new CopyOnWriteArrayList<>();
+Highwater described = mirror(topic).from(RocketMq.at(access)).handlers(Handler.on("shop.items").notices(notice -> notices.add(notice)));
+try {
+sender.createTopic(EmbeddedBroker.CLUSTER, topic, 1, Map.of());
+for (String id : List.of("1", "2", "3")) { sender.send(new Message(topic, canal("INSERT", id, "before").getBytes(UTF_8))); }
+try (Pipeline pipeline = described.start()) { Plant.catchUp(pipeline); assertThat(target.query(PeerEvents.ROWS)).hasSize(3); assertThat(pipeline.losses()).isEmpty(); }
+own.loseMessages();
+patiently().until(() -> sender.send(new Message(topic, canal("UPDATE", "1", "after").getBytes(UTF_8))) != null);
+try (Pipeline pipeline = described.start()) {
+awaitRows(PeerEvents.ROWS, "1|after", "2|before", "3|before");
+patiently().untilAsserted(() -> { assertThat(notices).containsExactly(new Notice.Hole()); assertThat(pipeline.status().problems()).anyMatch(text -> text.contains("dropped them unread") && text.contains("verify --repair")); });
+pipeline.mended(Instant.now());
+assertThat(pipeline.losses()).isEmpty(); }
+} finally { sender.shutdown(); own.kill(); } } }
 }

@@ -80,7 +80,7 @@ final class Findings {
 
   /** An agent lets go of the log while the broker is away, and is silent while the source is. */
   private void agent() {
-    if (brokerFailure().isPresent() || readings.log().failure().isPresent()) {
+    if (readings.hasOtherProducers() || brokerFailure().isPresent() || readings.log().failure().isPresent()) {
       return;
     }
     String start = "See that highwater capture or highwater run is running, and read its log.";
@@ -160,7 +160,7 @@ final class Findings {
     return time.compareTo(DELAY_WARNING) >= 0;
   }
 
-  private void tables() {
+  private void tables() { for (String loss : readings.queues().value().map(Readings.Queues::losses).orElse(List.of())) { add(Leg.TARGET, Level.CRITICAL, "The target lacks changes of the source.", loss); }
     long parked = readings.target().value().map(Readings.Target::parked).orElse(0L);
     if (parked > 0) {
       add(

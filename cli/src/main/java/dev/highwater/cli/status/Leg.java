@@ -84,7 +84,7 @@ record Leg(String name, Level level, String summary) {
   private static String agent(Readings readings) {
     Heartbeat beat = readings.heartbeat().orElse(null);
     if (beat == null) {
-      return "no heartbeat";
+      return readings.hasOtherProducers() ? "none: another producer writes the topics" : "no heartbeat";
     }
     List<String> copies =
         beat.backfills().stream()

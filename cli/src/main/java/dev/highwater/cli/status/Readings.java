@@ -28,9 +28,13 @@ public record Readings(
     Seen<Target> target) {
 
   /** The consumer's side of the broker. */
-  public record Queues(List<Backlog> backlogs, OptionalInt sinks, List<TableName> incomplete) {
+  public record Queues(List<Backlog> backlogs, OptionalInt sinks, List<TableName> incomplete, boolean otherProducers, List<String> losses) {
+public Queues(List<Backlog> backlogs, OptionalInt sinks, List<TableName> incomplete) { this(backlogs, sinks, incomplete, false, List.of()); }
+
+
     public static Queues of(Progress pipeline, List<TableName> captured) {
-      return new Queues(pipeline.backlog(), pipeline.processes(), pipeline.incomplete(captured));
+      boolean others = pipeline.readsOtherProducers();
+return new Queues(pipeline.backlog(), pipeline.processes(), pipeline.incomplete(captured), others, others ? pipeline.losses() : List.of());
     }
   }
 
@@ -41,7 +45,9 @@ public record Readings(
     }
   }
 
-  Optional<Heartbeat> heartbeat() {
+  boolean hasOtherProducers() { return queues.value().filter(Queues::otherProducers).isPresent(); }
+
+Optional<Heartbeat> heartbeat() {
     return agent.value().flatMap(beat -> beat);
   }
 

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Engine implements Feed.Receiver {
   private static final Duration PATIENCE_AT_BARRIER = Duration.ofSeconds(15);
-  private static final long NAP_MILLIS = 20;
+  private static final Duration LOSSES_ROUND = Duration.ofSeconds(2);
+private static final long NAP_MILLIS = 20;
   private static final int NAPS = 10;
 
   private final Resources resources;
@@ -39,6 +40,8 @@ final class Engine implements Feed.Receiver {
   private final HeldParts held;
   private final Blockage blockage;
   private final Map<String, Instant> waitingSince = new ConcurrentHashMap<>();
+private volatile boolean readsPeers;
+private Instant lossesDue = Instant.MIN;
 
   Engine(Resources resources, FailurePolicy policy, Health health) {
     this.resources = resources;
@@ -89,7 +92,9 @@ final class Engine implements Feed.Receiver {
       policy.run("parked", () -> parking.retry(stages));
     }
     upkeeps.forEach(Upkeep::run);
-    if (blockage.isDue()) {
+    Instant now = plan.clock().instant();
+if (readsPeers && now.isAfter(lossesDue) && policy.run("losses", () -> health.lacks(resources.read(PeerNotes::losses)))) { lossesDue = now.plus(LOSSES_ROUND); }
+if (blockage.isDue()) {
       policy.run("blockage", blockage::note);
     }
   }
@@ -136,8 +141,8 @@ final class Engine implements Feed.Receiver {
       return Feed.Verdict.REWIND;
     }
     List<Message> messages = batch.stream().map(decoding::read).toList();
-    if (!held.isHolder(queue)
-        && messages.stream().noneMatch(message -> message.event() instanceof Event.Part)) {
+    if (!messages.isEmpty() && messages.get(0).peer() != null) { readsPeers = true; }
+if (!held.isHolder(queue) && messages.stream().noneMatch(message -> message.event() instanceof Event.Part)) {
       return held.mustRewind(queue) ? Feed.Verdict.REWIND : apply(queue, messages);
     }
     return held.take(queue)

@@ -21,7 +21,6 @@ import org.slf4j.LoggerFactory;
 
 /** A pipeline's problems and counts. It logs a problem when it begins, not on each attempt. */
 final class Health {
-  private static final Logger LOG = LoggerFactory.getLogger(Health.class);
 
   /** A queue that has moved to another process never reports that its problem is over. */
   private static final Duration FORGOTTEN_AFTER = Duration.ofSeconds(60);
@@ -64,12 +63,13 @@ final class Health {
     public void close() {
       calls.remove(thread);
       if (reported) {
-        LOG.info("The handler {} has returned.", handler);
+        log.info("The handler {} has returned.", handler);
       }
     }
   }
 
   private final Plan plan;
+private final Logger log;
   private final Map<String, Problem> problems = new ConcurrentHashMap<>();
   private final Map<Thread, Watch> calls = new ConcurrentHashMap<>();
   private final Map<String, Set<TableName>> incomplete = new ConcurrentHashMap<>();
@@ -85,11 +85,14 @@ private final LongAdder received = new LongAdder();
   private final AtomicLong applied = new AtomicLong();
   private final LongAdder holes = new LongAdder();
   private volatile long parked;
+private volatile List<String> lacking = List.of();
   private volatile Timings timings = (nanos, batch) -> {};
 
-  Health(Plan plan) {
-    this.plan = plan;
-  }
+  Health(Plan plan) { this(plan, LoggerFactory.getLogger(Health.class)); }
+
+Health(Plan plan, Logger log) { this.plan = plan; this.log = log; }
+
+Logger log() { return log; }
 
   /** Only the first of an outage's many wordings is logged. */
   synchronized void waiting(String activity, String message) {
@@ -101,7 +104,7 @@ private final LongAdder received = new LongAdder();
                         && topic(problem.message()).equals(topic(message)));
     problems.put(activity, new Problem(Pipeline.State.WAITING, message, plan.clock().instant()));
     if (news) {
-      LOG.warn("Pipeline {} waits. {}", plan.name(), message);
+      log.warn("Pipeline {} waits. {}", plan.name(), message);
     }
   }
 
@@ -121,13 +124,13 @@ private final LongAdder received = new LongAdder();
                         : topic(problem.message()).equals(topic(message)));
     problems.put(activity, new Problem(Pipeline.State.BLOCKED, message, plan.clock().instant()));
     if (news) {
-      LOG.error("Pipeline " + plan.name() + " is blocked, and keeps trying. " + message, trace);
+      log.error("Pipeline " + plan.name() + " is blocked, and keeps trying. " + message, trace);
     }
   }
 
   void fine(String activity) {
     if (problems.remove(activity) != null && current().findAny().isEmpty()) {
-      LOG.info("Pipeline {} runs again.", plan.name());
+      log.info("Pipeline {} runs again.", plan.name());
     }
   }
 
@@ -157,7 +160,7 @@ private final LongAdder received = new LongAdder();
         call.reported = true;
         Throwable where = new Throwable("where the handler is");
         where.setStackTrace(call.thread.getStackTrace());
-        LOG.error(call.describe(), where);
+        log.error(call.describe(), where);
       }
     }
   }
@@ -210,7 +213,7 @@ private final LongAdder received = new LongAdder();
   void hole(String queue, long offset) {
     if (!Long.valueOf(offset).equals(lastHoles.put(queue, offset))) {
       holes.increment();
-      LOG.error(
+      log.error(
           "Queue {} lacks messages before offset {}: they were dropped by retention or lost with a broker's disk."
               + " Copies of tables are incomplete until their next backfill, and handlers have missed those changes.",
           queue,
@@ -219,7 +222,12 @@ private final LongAdder received = new LongAdder();
   }
 
   /** Takes what another producer's stream has lost, which both stages find. */
-void lost(String text, boolean hole) { if (losses.add(text)) { holes.add(hole ? 1 : 0); LOG.error("{}", text); } }
+void lost(String text, boolean hole) { if (losses.add(text)) { holes.add(hole ? 1 : 0); log.error("{}", text); } }
+
+/** Takes the losses that are not mended yet, whichever process found them. */
+void lacks(List<String> standing) { standing.forEach(text -> lost(text, false)); lacking = standing; }
+
+int lacking() { return lacking.size(); }
 
 List<String> losses() { return List.copyOf(losses); }
 
@@ -232,7 +240,7 @@ List<String> losses() { return List.copyOf(losses); }
     tables.forEach(
         (table, remedy) -> {
           if (!before.contains(table) && !remedy.isEmpty()) {
-            LOG.error(
+            log.error(
                 "Pipeline {} has no whole copy of {}, which is marked incomplete. {}",
                 plan.name(),
                 table,
@@ -268,7 +276,7 @@ List<String> losses() { return List.copyOf(losses); }
     List<Problem> now = phase == Pipeline.State.CLOSED ? List.of() : problems().toList();
     return new Pipeline.Status(
         now.stream().map(Problem::state).max(Comparator.naturalOrder()).orElse(phase),
-        now.stream().map(Problem::message).distinct().toList(),
+        Stream.concat(now.stream().map(Problem::message), lacking.stream()).distinct().toList(),
         received.sum(),
         written.sum(),
         stale.sum(),

@@ -17,6 +17,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.slf4j.helpers.NOPLogger;
 /**
  * Takes one file of events through a pipeline, on the caller's thread. All files are one queue, so a
  * later file follows an earlier one. An offset is the number of the file and that of the line.
@@ -38,7 +39,8 @@ public final class LineRun {
   private LineRun(Resources resources) {
     Plan plan = resources.plan();
     this.resources = resources;
-    this.health = new Health(plan);
+    // The caller is told of everything, by line.
+this.health = new Health(plan, NOPLogger.NOP_LOGGER);
     this.engine = new Engine(resources, new FailurePolicy(plan, health), health);
     this.base = takeQueue();
     this.label = new Delivery.Label("", "", Map.of(), plan.clock().millis());

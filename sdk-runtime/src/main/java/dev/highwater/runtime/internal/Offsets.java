@@ -29,7 +29,10 @@ record Offsets(Map<String, Long> reached) {
     return next > extent.end() ? extent.oldest() : Math.max(next, extent.oldest());
   }
 
-  long waiting(String queue, Feed.Extent extent) {
+  /** Takes what the queue held at some time. */
+boolean hasReached(String queue, Feed.Extent then) { return then.end() == then.oldest() || reached.getOrDefault(queue, 0L) >= then.end(); }
+
+long waiting(String queue, Feed.Extent extent) {
     return extent.end() - next(queue, extent);
   }
 }

@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 
 /** Sets changes aside, and has them tried again: soon while that helps, then ever more rarely. */
 final class Parking {
-  private static final Logger LOG = LoggerFactory.getLogger(Parking.class);
+  
   private static final Duration SHORTEST_PAUSE = Duration.ofMillis(100);
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);
   private static final Duration QUIET_AFTER_WARNING = Duration.ofSeconds(30);
@@ -98,7 +98,7 @@ final class Parking {
       Instant last = warnedAt.get(subject(change));
       if (last == null || now.isAfter(last.plus(QUIET_AFTER_WARNING))) {
         warnedAt.put(subject(change), now);
-        LOG.warn(
+        health.log().warn(
             "Parked {} from offset {} of queue {}; highwater parked list shows all. {}",
             subject(change),
             change.message().offset(),

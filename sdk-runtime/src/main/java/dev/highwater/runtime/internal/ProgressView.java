@@ -1,5 +1,8 @@
 package dev.highwater.runtime.internal;
 
+import dev.highwater.spi.Feed;
+import java.util.Map;
+import java.util.stream.Stream;
 import dev.highwater.Position;
 import dev.highwater.TableName;
 import dev.highwater.formats.Event;
@@ -24,6 +27,7 @@ import java.util.function.Supplier;
  */
 class ProgressView implements RemoteControl {
   private static final int MOST_NAMED = 4;
+private static final String BLOCKED = "The consumer is blocked. ";
 
   private final Plan plan;
   private final Supplier<Resources> resources;
@@ -82,7 +86,8 @@ class ProgressView implements RemoteControl {
   }
 
   @Override
-  public List<String> holdUps() {
+  public List<String> holdUps() { if (readsOtherProducers()) {
+return Stream.of(blockages().stream().map(cause -> BLOCKED + cause).toList(), new PeerProgress(resources.get()).holdUps(resources.get().feed().extents()), losses()).flatMap(List::stream).toList(); }
     Optional<Beat> beat = resources.get().latestBeat();
     if (beat.isEmpty()) {
       return List.of("The topic holds no heartbeat of an agent.");
@@ -92,7 +97,7 @@ class ProgressView implements RemoteControl {
     if (event.sentAt().isBefore(plan.clock().instant().minusSeconds(5))) {
       reasons.add("The agent's last heartbeat is from " + event.sentAt() + ".");
     }
-    blockages().forEach(cause -> reasons.add("The consumer is blocked. " + cause));
+    blockages().forEach(cause -> reasons.add(BLOCKED + cause));
     reasons.addAll(holdUps(beat.get(), event.position()));
     fold(reasons, HighWaterMark.INCOMPLETE, " are incomplete or still being copied.");
     fold(reasons, HighWaterMark.PARKED, " are held back by parked changes.");
@@ -147,7 +152,10 @@ class ProgressView implements RemoteControl {
   @Override
   public boolean awaitCaughtUp(Duration timeout) throws InterruptedException {
     BeatWatch watch = watch(timeout);
-    // A heartbeat's source end was read after the one before it was stored, so the second new one
+if (watch.poll(this::isWrittenByOthers).orElse(false)) {
+Optional<Map<String, Feed.Extent>> ends = watch.poll(() -> Optional.of(resources.get().feed().extents()));
+return ends.isPresent() && watch.poll(() -> Optional.of(new PeerProgress(resources.get()).holdUps(ends.get())).filter(List::isEmpty)).isPresent(); }
+// A heartbeat's source end was read after the one before it was stored, so the second new one
     // covers this call.
     Optional<Beat> beat = watch.until(any -> true);
     for (int i = 0; i < 2 && beat.isPresent(); i++) {
@@ -162,7 +170,16 @@ class ProgressView implements RemoteControl {
     return end != null && watch.until(next -> holdUps(next, end).isEmpty()).isPresent();
   }
 
-  private BeatWatch watch(Duration timeout) {
+  /** Returns nothing while nobody has written. */
+private Optional<Boolean> isWrittenByOthers() { return readsOtherProducers() ? Optional.of(true) : resources.get().latestBeat().map(beat -> false); }
+
+@Override public boolean readsOtherProducers() { return new PeerProgress(resources.get()).applies(); }
+
+@Override public List<String> losses() { return resources.get().read(PeerNotes::losses); }
+
+@Override public void mended(Instant before) { resources.get().write(ledger -> PeerNotes.repaired(ledger, before)); }
+
+private BeatWatch watch(Duration timeout) {
     return new BeatWatch(() -> resources.get().latestBeat(), timeout);
   }
 

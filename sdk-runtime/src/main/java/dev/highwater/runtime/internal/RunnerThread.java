@@ -1,5 +1,6 @@
 package dev.highwater.runtime.internal;
 
+import dev.highwater.capture.spi.Status;
 import dev.highwater.Position;
 import dev.highwater.TableName;
 import dev.highwater.runtime.Backlog;
@@ -159,4 +160,10 @@ public final class RunnerThread implements Pipeline {
   public void replay(Instant since, String handler) {
     runner.replay(since, handler);
   }
+
+@Override public boolean readsOtherProducers() { return runner.readsOtherProducers(); }
+
+@Override public List<String> losses() { return runner.losses(); }
+
+@Override public void mended(Instant before) { runner.mended(before); }
 }

@@ -114,11 +114,7 @@ final class OrderlyConsumer implements AutoCloseable, MessageListenerOrderly {
     }
     List<Delivery> batch =
         messages.stream()
-            .map(
-                message ->
-                    new Delivery(
-                        message.getQueueOffset(),
-                        Objects.requireNonNullElse(message.getBody(), new byte[0]), label(message))) .toList();
+            .map(OrderlyConsumer::delivery) .toList();
     Feed.Verdict verdict = receiver.receive(TargetOffsets.idOf(queue), batch);
     if (verdict == Feed.Verdict.DONE || verdict == Feed.Verdict.HELD) {
       offsets.taken(queue, verdict == Feed.Verdict.DONE);
@@ -131,7 +127,7 @@ final class OrderlyConsumer implements AutoCloseable, MessageListenerOrderly {
     return ConsumeOrderlyStatus.SUSPEND_CURRENT_QUEUE_A_MOMENT;
   }
 
-  private static Delivery.Label label(MessageExt message) { return new Delivery.Label(message.getTopic(), Objects.requireNonNullElse(message.getKeys(), ""), Objects.requireNonNullElse(message.getProperties(), Map.of()), message.getStoreTimestamp()); }
+  static Delivery delivery(MessageExt message) { Delivery.Label label = new Delivery.Label(message.getTopic(), Objects.requireNonNullElse(message.getKeys(), ""), Objects.requireNonNullElse(message.getProperties(), Map.of()), message.getStoreTimestamp()); return new Delivery(message.getQueueOffset(), Objects.requireNonNullElse(message.getBody(), new byte[0]), label); }
 
 @Override public void close() {
     background.shutdownNow();

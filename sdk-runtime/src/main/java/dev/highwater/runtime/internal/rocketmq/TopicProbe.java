@@ -75,19 +75,14 @@ final class TopicProbe implements AutoCloseable {
         () -> {
           for (MessageQueue queue : reader.queuesIfAny()) {
             if (TargetOffsets.idOf(queue).equals(id)) {
-              return reader.read(queue, offset, 1).stream().findFirst().map(this::delivery);
+              return reader.read(queue, offset, 1).stream().findFirst().map(OrderlyConsumer::delivery);
             }
           }
           return Optional.empty();
         });
   }
 
-  private Delivery delivery(MessageExt message) {
-    return new Delivery(
-        message.getQueueOffset(),
-        Objects.requireNonNullElse(message.getBody(), new byte[0]),
-        new Delivery.Label(message.getTopic(), "", Map.of(), message.getStoreTimestamp()));
-  }
+  
 
   int subscribers() {
     return asking(reader::consumers);

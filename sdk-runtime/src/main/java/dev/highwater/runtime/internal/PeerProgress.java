@@ -1,0 +1,46 @@
+package dev.highwater.runtime.internal;
+
+import dev.highwater.spi.Feed;
+import dev.highwater.spi.Ledger;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+/** How far a pipeline has come in other producers' topics, where only offsets can tell. */
+final class PeerProgress {
+  private final Resources resources;
+
+  PeerProgress(Resources resources) {
+    this.resources = resources;
+  }
+
+  /** Whether the queues end in other producers' messages, and none in the agent's. */
+  boolean applies() {
+    Decoding decoding = new Decoding(resources.plan());
+    boolean found = false;
+    for (Map.Entry<String, Feed.Extent> queue : resources.feed().extents().entrySet()) {
+      long last = queue.getValue().end() - 1;
+      Message message =
+          last < queue.getValue().oldest()
+              ? null
+              : resources.feed().peek(queue.getKey(), last).map(decoding::read).orElse(null);
+      if (message != null && message.link() != null) {
+        return false;
+      }
+      found |= message != null && message.fault() == null;
+    }
+    return found;
+  }
+
+  /** Says why the pipeline has not applied all that the queues held at {@code ends}. */
+  List<String> holdUps(Map<String, Feed.Extent> ends) {
+    Offsets offsets = Offsets.read(resources);
+    List<String> reasons = new ArrayList<>();
+    if (ends.entrySet().stream().anyMatch(queue -> !offsets.hasReached(queue.getKey(), queue.getValue()))) {
+      reasons.add("Not every queue has been read that far.");
+    }
+    if (resources.read(Ledger::parkedCount) > 0) {
+      reasons.add("The target is held back by parked changes.");
+    }
+    return reasons;
+  }
+}
