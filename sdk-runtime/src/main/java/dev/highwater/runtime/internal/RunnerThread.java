@@ -1,6 +1,5 @@
 package dev.highwater.runtime.internal;
 
-import dev.highwater.capture.spi.Status;
 import dev.highwater.Position;
 import dev.highwater.TableName;
 import dev.highwater.runtime.Backlog;
