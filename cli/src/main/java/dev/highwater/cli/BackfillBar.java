@@ -34,14 +34,23 @@ final class BackfillBar implements AutoCloseable {
       return new BackfillBar(null);
     }
     RemoteAgent agent = agents.get();
-    BackfillBar bar = new BackfillBar(agent);
-    var unused = bar.painter.scheduleWithFixedDelay(() -> bar.paint(agent), 1, 1, TimeUnit.SECONDS);
-    return bar;
+    return new BackfillBar(agent).painting(agent::backfills);
   }
 
-  private void paint(RemoteAgent from) {
+  /** Draws any other reading of tables in the same way. */
+  static BackfillBar following(Supplier<List<RemoteAgent.Backfill>> progress) {
+    BackfillBar bar = new BackfillBar(null);
+    return picocli.CommandLine.Help.Ansi.AUTO.enabled() ? bar.painting(progress) : bar;
+  }
+
+  private BackfillBar painting(Supplier<List<RemoteAgent.Backfill>> progress) {
+    var unused = painter.scheduleWithFixedDelay(() -> paint(progress), 1, 1, TimeUnit.SECONDS);
+    return this;
+  }
+
+  private void paint(Supplier<List<RemoteAgent.Backfill>> progress) {
     try {
-      draw(line(from.backfills()));
+      draw(line(progress.get()));
     } catch (SinkException e) {
       // The pipeline's own log says when the broker is away.
       draw("");

@@ -28,6 +28,16 @@ public interface SinkSession extends AutoCloseable {
     return Optional.empty();
   }
 
+  /**
+   * Opens what the target holds of a source table that has this shape now. It changes nothing.
+   *
+   * @return nothing if no table mirrors it, or none by this key
+   * @throws UnsupportedOperationException if this kind of target cannot be read back
+   */
+  default Optional<MirroredTable> mirrored(TableSchema source) {
+    throw new UnsupportedOperationException("This target cannot be read back.");
+  }
+
   SinkTransaction begin();
 
   @Override

@@ -6,7 +6,6 @@ import dev.highwater.Change;
 import dev.highwater.Origin;
 import dev.highwater.Position;
 import dev.highwater.Row;
-import dev.highwater.TableName;
 import dev.highwater.runtime.Highwater;
 import dev.highwater.runtime.Pipeline;
 import dev.highwater.spi.Checkpoint;
@@ -33,7 +32,6 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import org.awaitility.Awaitility;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What every {@link Sink} guarantees, as tests that jqwik runs. Add {@code net.jqwik:jqwik} to your
@@ -41,9 +39,7 @@ import org.jspecify.annotations.Nullable;
  * own, in the schema {@code contract}. Histories come from fixed seeds, and a failure prints the
  * smallest history that shows it.
  */
-public abstract class SinkContract extends LedgerContract {
-  /** Returns the rows that a user of the target sees, each as the text of these columns. */
-  protected abstract List<List<@Nullable String>> rows(TableName table, List<String> columns);
+public abstract class SinkContract extends MendingContract {
 
   @Provide
   public final Arbitrary<List<Step>> histories() {

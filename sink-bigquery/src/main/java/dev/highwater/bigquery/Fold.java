@@ -112,12 +112,26 @@ record Fold(String log, String rows, Layout layout) {
         .formatted(isLive(), literal(snapshot.toBytes()), state(from));
   }
 
+  /**
+   * Asks for the key and these further columns of the live rows {@code r} that meet a condition.
+   */
+  String liveRows(Instant from, String columns, String condition) {
+    return "SELECT r._hw_key%s FROM %s\nWHERE %s AND %s"
+        .formatted(columns, state(from), condition, isLive());
+  }
+
+  /** As {@link #liveRows}, for each of {@code @keys} that has a state, and with that state. */
+  String states(Instant from, String columns) {
+    return """
+        SELECT r._hw_key%s, IF(%s, 1, 0) AS live, r._hw_version AS version, r._hw_deleted AS deleted
+        FROM %s
+        WHERE r._hw_key IN UNNEST(@keys)"""
+        .formatted(columns, isLive(), state(from));
+  }
+
   /** Asks which of {@code @keys} have a row. */
   String liveKeys(Instant from) {
-    return "SELECT r._hw_key FROM "
-        + state(from)
-        + "\nWHERE r._hw_key IN UNNEST(@keys) AND "
-        + isLive();
+    return liveRows(from, "", "r._hw_key IN UNNEST(@keys)");
   }
 
   /** Asks, for each of {@code @keys}, up to which version no change can add anything. */

@@ -132,7 +132,11 @@ final class Layout {
   }
 
   Column of(TableSchema.Field field) {
-    return requireNonNull(columns.get(Names.folded(Names.column(field.name()))));
+    return requireNonNull(find(field));
+  }
+
+  @Nullable Column find(TableSchema.Field field) {
+    return columns.get(Names.folded(Names.column(field.name())));
   }
 
   List<Column> columns() {

@@ -12,6 +12,7 @@ import dev.highwater.Position;
 import dev.highwater.Row;
 import dev.highwater.TableSchema;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -81,6 +82,11 @@ final class LogRows {
     return format;
   }
 
+  /** Returns the highest position that is not above a stored version. */
+  static Position position(byte[] version) {
+    return Position.fromBytes(Arrays.copyOf(version, Position.START.toBytes().length));
+  }
+
   /** Hides every row that is older. */
   static ByteString sweep(Position snapshot) {
     return MARKS.encode(CUT, snapshot.toBytes(), "SWEEP");
@@ -98,10 +104,19 @@ final class LogRows {
 
   /** Fails with the whole cause for which the change is to be parked. */
   ByteString encode(Change<Row> change) throws Values.UnfitException {
+    return encode(change, false);
+  }
+
+  /**
+   * With {@code justAbove} the version gets one more byte. It then lies between the change's
+   * position and the next, so it gets past a tombstone there, and no later change loses to it.
+   */
+  ByteString encode(Change<Row> change, boolean justAbove) throws Values.UnfitException {
+    byte[] position = change.position().toBytes();
     @Nullable Object[] values = new Object[format.fields().size()];
     Operation operation = change.operation();
     values[0] = operation == Operation.TRUNCATE ? CUT : change.key().text();
-    values[1] = change.position().toBytes();
+    values[1] = justAbove ? Arrays.copyOf(position, position.length + 1) : position;
     values[2] =
         operation == Operation.BACKFILL && schema.isAppendOnly() ? "STAGED" : operation.name();
     values[5] = Values.micros(change.origin().committedAt());
@@ -110,7 +125,7 @@ final class LogRows {
         fill(values, slot, upsert.row());
       }
     } else if (operation == Operation.DELETE) {
-      values[3] = values[1];
+      values[3] = position;
       fillKey(values, Row.ofKey(schema, change.key()));
     }
     ByteString row = format.encode(values);

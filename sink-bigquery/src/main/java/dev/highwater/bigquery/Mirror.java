@@ -5,16 +5,21 @@ import static java.util.Objects.requireNonNull;
 import dev.highwater.Position;
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
+import dev.highwater.spi.KnownTable;
+import dev.highwater.spi.MirroredTable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A session's tables: which are ready for rows, which are gone, and when each is merged. */
@@ -97,8 +102,9 @@ final class Mirror {
         return known.id();
       }
       MirrorTable.Found found = target.table.setUp(schema);
-      List<String> name = List.of(target.table.view);
-      LedgerTable.Id entry = new LedgerTable.Id(LedgerTable.Kind.TABLE, schema.name().toString());
+      List<String> name =
+          Stream.concat(Stream.of(target.table.view), schema.key().stream()).toList();
+      LedgerTable.Id entry = entryOf(schema.name());
       if (!name.equals(ledger.get(entry))) {
         ledger.commit(Map.of(entry, new LedgerTable.Edit(name, 1)), false);
       }
@@ -117,6 +123,37 @@ final class Mirror {
           schema, new Prepared(found.id(), target, rows, appender(target, rows.format()), now));
       return found.id();
     }
+  }
+
+  /** The entry holds the name of the table's view, and then the columns of its key. */
+  private static LedgerTable.Id entryOf(TableName source) {
+    return new LedgerTable.Id(LedgerTable.Kind.TABLE, source.toString());
+  }
+
+  Optional<KnownTable> describe(TableName source) {
+    return layoutOf(new MirrorTable(warehouse, options, consumer, source))
+        .map(layout -> ViewColumns.describe(layout, keyOf(source)));
+  }
+
+  /** The table does not become one of {@link #targets}, so reading it starts no merge. */
+  Optional<MirroredTable> mirrored(TableSchema schema) {
+    MirrorTable table = new MirrorTable(warehouse, options, consumer, schema.name());
+    return layoutOf(table)
+        .filter(unused -> keyOf(schema.name()).equals(schema.key()))
+        .<MirroredTable>map(
+            layout -> new MirroredView(warehouse, appenders, options, table, schema, layout))
+        .filter(view -> Collections.disjoint(view.lacking(), schema.key()));
+  }
+
+  private static Optional<Layout> layoutOf(MirrorTable table) {
+    return Optional.ofNullable(table.find()).map(found -> found.fold().layout());
+  }
+
+  private List<String> keyOf(TableName source) {
+    ledger.refreshIfDue();
+    return ledger.all(LedgerTable.Kind.TABLE).getOrDefault(source.toString(), List.of()).stream()
+        .skip(1)
+        .toList();
   }
 
   Prepared prepared(TableSchema schema) {

@@ -104,10 +104,7 @@ final class Refusals {
           warehouse.query(
               found.fold().wholeVersions(found.merged().from()),
               Map.of("keys", Warehouse.texts(keys)))) {
-        byte[] version = row.get(1).getBytesValue();
-        whole.put(
-            row.get(0).getStringValue(),
-            version.length == 1 ? Position.START : Position.fromBytes(version));
+        whole.put(row.get(0).getStringValue(), LogRows.position(row.get(1).getBytesValue()));
       }
     }
     return whole;

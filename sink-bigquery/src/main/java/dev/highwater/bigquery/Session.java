@@ -2,6 +2,8 @@ package dev.highwater.bigquery;
 
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
+import dev.highwater.spi.KnownTable;
+import dev.highwater.spi.MirroredTable;
 import dev.highwater.spi.SinkException;
 import dev.highwater.spi.SinkSession;
 import dev.highwater.spi.SinkTransaction;
@@ -11,6 +13,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
@@ -105,6 +108,16 @@ final class Session implements SinkSession {
   @Override
   public Set<TableName> droppedTables() {
     return mirror.droppedTables(Instant.now());
+  }
+
+  @Override
+  public Optional<KnownTable> describe(TableName source) {
+    return mirror.describe(source);
+  }
+
+  @Override
+  public Optional<MirroredTable> mirrored(TableSchema source) {
+    return mirror.mirrored(source);
   }
 
   @Override

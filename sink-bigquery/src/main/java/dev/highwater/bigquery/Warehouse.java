@@ -28,10 +28,14 @@ import com.google.cloud.bigquery.TableDefinition;
 import com.google.cloud.bigquery.TableId;
 import com.google.cloud.bigquery.TableInfo;
 import com.google.cloud.bigquery.ViewDefinition;
+import com.google.common.base.Suppliers;
+import dev.highwater.spi.Pages;
 import dev.highwater.spi.SinkException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -51,6 +55,8 @@ final class Warehouse {
   private static final String FORMAT = "1";
   private static final int ALREADY_EXISTS = 409;
   private static final long LONGEST_PAUSE_MILLIS = 5000;
+  private static final long PAGE_ROWS = 10_000;
+  private static final long PAGE_CHARACTERS = 2 << 20;
 
   private interface Call<T> {
     T run() throws InterruptedException;
@@ -177,10 +183,40 @@ final class Warehouse {
   }
 
   List<FieldValueList> query(String sql, Map<String, QueryParameterValue> parameters) {
+    QueryJobConfiguration query = configured(sql, parameters).build();
+    return call("run a query", () -> client.query(query, jobId(null)).streamAll().toList());
+  }
+
+  /** Runs a query when its first rows are asked for, and fetches its result a page at a time. */
+  Pages<FieldValueList> pages(String sql, Map<String, QueryParameterValue> parameters) {
+    QueryJobConfiguration query = configured(sql, parameters).setMaxResults(PAGE_ROWS).build();
+    Supplier<Iterator<FieldValueList>> result =
+        Suppliers.memoize(
+            () ->
+                call(
+                    "run a query", () -> client.query(query, jobId(null)).iterateAll().iterator()));
+    return most ->
+        call(
+            "read a query's result",
+            () -> {
+              List<FieldValueList> rows = new ArrayList<>();
+              for (long size = 0;
+                  rows.size() < most && size < PAGE_CHARACTERS && result.get().hasNext(); ) {
+                FieldValueList row = result.get().next();
+                rows.add(row);
+                size +=
+                    row.stream().mapToLong(cell -> String.valueOf(cell.getValue()).length()).sum();
+              }
+              return rows;
+            });
+  }
+
+  private static QueryJobConfiguration.Builder configured(
+      String sql, Map<String, QueryParameterValue> parameters) {
     QueryJobConfiguration.Builder query =
         QueryJobConfiguration.newBuilder(sql).setUseQueryCache(false);
     parameters.forEach(query::addNamedParameter);
-    return call("run a query", () -> client.query(query.build(), jobId(null)).streamAll().toList());
+    return query;
   }
 
   static QueryParameterValue texts(Collection<String> texts) {

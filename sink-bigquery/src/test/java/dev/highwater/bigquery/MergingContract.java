@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
+import dev.highwater.spi.MirroredTable;
 import dev.highwater.spi.Sink;
 import dev.highwater.spi.SinkSession;
 import dev.highwater.spi.SinkTransaction;
@@ -13,6 +14,7 @@ import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -77,6 +79,11 @@ abstract class MergingContract extends SinkContract {
         merge(table);
       }
       return session.begin();
+    }
+
+    @Override
+    public Optional<MirroredTable> mirrored(TableSchema source) {
+      return session.mirrored(source);
     }
 
     @Override

@@ -137,20 +137,13 @@ final class MySqlReader implements TableReader {
         if (definition == null || definition.isHeld()) {
           return Optional.empty();
         }
-        current = new TableScan(appendOnly ? exact : sql, definition, estimate(table));
+        current =
+            new TableScan(appendOnly ? exact : sql, definition, TableScan.estimate(sql, table));
         scan = current;
       }
       return appendOnly
           ? Optional.of(current.next(position, most))
           : current.after(after, most, locking);
-    }
-
-    private long estimate(TableName table) {
-      return sql.one(
-          "SELECT MAX(table_rows) FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
-          row -> row.getLong(1),
-          table.schema(),
-          table.name());
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.highwater.TableName;
 import dev.highwater.TablePattern;
 import dev.highwater.capture.TableRules;
 import dev.highwater.capture.spi.Source;
+import dev.highwater.capture.spi.SourceRows;
 import dev.highwater.capture.spi.SourceSession;
 import dev.highwater.spi.JdbcUrl;
 import java.nio.file.Path;
@@ -72,6 +73,11 @@ public final class MySqlSource implements Source {
   @Override
   public SourceSession connect(String pipeline, Map<TableName, TableRules> rules) {
     return new MySqlSession(pipeline, login, new Selection(tables, rules), folder);
+  }
+
+  @Override
+  public SourceRows rows(Map<TableName, TableRules> rules) {
+    return new MySqlRows(new Connections(login), new Selection(tables, rules));
   }
 
   @Override

@@ -3,6 +3,9 @@ package dev.highwater.capture.mysql;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.MathContext;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.UUID;
@@ -10,6 +13,8 @@ import java.util.function.Function;
 
 /** Selects a column so that nothing is rounded or converted, and gives the value's text form. */
 final class SelectedValues {
+  private static final MathContext DOUBLE_DIGITS = new MathContext(17);
+
   private SelectedValues() {}
 
   static String expression(Column column) {
@@ -51,6 +56,32 @@ final class SelectedValues {
           ascii(selected).contains("e") ? ascii(selected) : ascii(selected) + "e0";
       case UUID, DATE, DATETIME, TIMESTAMP, TIME -> "'" + ascii(selected) + "'";
     };
+  }
+
+  /**
+   * As {@link #literal}, for a value's text form.
+   *
+   * @throws IllegalArgumentException if it is none of that type
+   */
+  static String literalOfText(DataType type, String text) {
+    try {
+      return switch (type.family()) {
+        case INTEGER, YEAR, DECIMAL -> new BigDecimal(text).toPlainString();
+        case FLOAT ->
+            new BigDecimal(Float.parseFloat(text)).round(DOUBLE_DIGITS).toPlainString() + "e0";
+        case DOUBLE -> new BigDecimal(text).toPlainString() + "e0";
+        case BIT -> new BigInteger(text, 2).toString();
+        case BYTES -> "X'" + HexFormat.of().formatHex(Base64.getDecoder().decode(text)) + "'";
+        case DATETIME, TIMESTAMP -> quoted(text.replace('T', ' ').replace("Z", ""));
+        default -> quoted(text);
+      };
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException("'" + text + "' is no value of the type " + type + ".", e);
+    }
+  }
+
+  private static String quoted(String text) {
+    return "_utf8mb4 X'" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "'";
   }
 
   private static String time(byte[] bytes) {

@@ -24,6 +24,11 @@ final class SqlFailure extends Outage {
     return Set.of(1044, 1142, 1143, 1227).contains(code);
   }
 
+  /** Whether a value in the statement is none of its column's type or character set. */
+  boolean isBadData() {
+    return Set.of(1267, 1270, 1271, 1292, 1300, 1525, 3854, 3988).contains(code);
+  }
+
   /** Whether it waited in vain for a lock, or gave way in a deadlock. */
   boolean isLocked() {
     return code == 1205 || code == 1213;

@@ -26,6 +26,7 @@ final class TableScan {
   private final TableName table;
   private final TableSchema schema;
   private final long estimate;
+  private final String filter;
 
   /** The published columns, and behind them any others that the order needs. */
   private final List<Column> selected = new ArrayList<>();
@@ -37,6 +38,12 @@ final class TableScan {
   private long count;
 
   TableScan(Sql sql, Definition definition, long estimate) {
+    this(sql, definition, estimate, "true");
+  }
+
+  /** Reads only the rows that meet the condition {@code filter}. */
+  TableScan(Sql sql, Definition definition, long estimate, String filter) {
+    this.filter = filter;
     Projection projection = definition.projection();
     List<Column> columns = definition.columns();
     this.sql = sql;
@@ -50,6 +57,14 @@ final class TableScan {
     this.order =
         key.stream().map(name -> columns.get(Column.names(columns).indexOf(name))).toList();
     order.stream().filter(column -> !selected.contains(column)).forEach(selected::add);
+  }
+
+  static long estimate(Sql sql, TableName table) {
+    return sql.one(
+        "SELECT MAX(table_rows) FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
+        row -> row.getLong(1),
+        table.schema(),
+        table.name());
   }
 
   TableName table() {
@@ -70,7 +85,7 @@ final class TableScan {
     int wanted = Math.min(most, limit);
     String query =
         select()
-            + (cursor.isEmpty() ? "" : " WHERE " + above(cursor, 0))
+            + (cursor.isEmpty() ? "" : " AND " + above(cursor, 0))
             + order.stream()
                 .map(column -> Sql.identifier(column.name()))
                 .collect(joining(", ", " ORDER BY ", " LIMIT " + wanted))
@@ -138,10 +153,24 @@ final class TableScan {
         });
   }
 
+  /** Reads all rows in one query. */
+  List<Row> all(boolean locking) {
+    return sql.call(
+        () -> {
+          List<Row> rows = new ArrayList<>();
+          try (ResultSet result = sql.stream(select() + (locking ? " LOCK IN SHARE MODE" : ""))) {
+            while (result.next()) {
+              rows.add(row(cells(result), ""));
+            }
+          }
+          return rows;
+        });
+  }
+
   private String select() {
     return selected.stream()
         .map(SelectedValues::expression)
-        .collect(joining(", ", "SELECT ", " FROM " + Sql.identifier(table)));
+        .collect(joining(", ", "SELECT ", " FROM " + Sql.identifier(table) + " WHERE " + filter));
   }
 
   private byte[][] cells(ResultSet result) throws SQLException {

@@ -6,6 +6,7 @@ import dev.highwater.TableName;
 import dev.highwater.TablePattern;
 import dev.highwater.capture.TableRules;
 import dev.highwater.capture.spi.Source;
+import dev.highwater.capture.spi.SourceRows;
 import dev.highwater.capture.spi.SourceSession;
 import dev.highwater.spi.JdbcUrl;
 import java.nio.file.Path;
@@ -118,6 +119,11 @@ public final class PostgresSource implements Source {
         slot == null,
         publication == null ? name : publication,
         folder);
+  }
+
+  @Override
+  public SourceRows rows(Map<TableName, TableRules> rules) {
+    return new PostgresRows(new Connections(login, "(reading rows)"), new Selection(tables, rules));
   }
 
   @Override

@@ -42,6 +42,11 @@ final class SqlFailure extends Outage {
     return (state.startsWith("42") && !is(NO_PRIVILEGE)) || is("3F000") || is("22P02");
   }
 
+  /** Whether a value in the statement is none of its type. */
+  boolean isBadData() {
+    return state.startsWith("22");
+  }
+
   /** Whether the server would not read a text as a value of the type that was named. */
   boolean isRefusedValue() {
     return isOutdatedStatement()

@@ -12,6 +12,7 @@ import dev.highwater.capture.spi.TableReader.Chunk;
 import dev.highwater.capture.spi.TableReader.Rest;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.copy.CopyOut;
 
@@ -33,6 +34,7 @@ final class TableScan {
   private final @Nullable KeyIndex key;
   private final long snapshot;
   private final long estimate;
+  private final String filter;
   private @Nullable CopyOut open;
   private int limit = FIRST_ROWS;
   private long count;
@@ -40,6 +42,12 @@ final class TableScan {
   private Key lastKey = Key.NONE;
 
   TableScan(Sql sql, Table table, long snapshot, long estimate) {
+    this(sql, table, snapshot, estimate, "true");
+  }
+
+  /** Reads only the rows that meet {@code filter}, a condition on the alias {@code t}. */
+  TableScan(Sql sql, Table table, long snapshot, long estimate, String filter) {
+    this.filter = filter;
     this.sql = sql;
     this.table = table;
     this.schema = table.projection().schema();
@@ -105,6 +113,11 @@ final class TableScan {
     return new Chunk(rows, cursor, indexed ? Rest.MORE : Rest.MORE_OF_THIS_SNAPSHOT, estimate);
   }
 
+  /** Reads all rows in one query. */
+  void all(Consumer<Row> receiver) {
+    sql.copy(query(List.of()), line -> receiver.accept(row(line, true)));
+  }
+
   private String query(List<String> after) {
     String all =
         "SELECT %s FROM %s t"
@@ -117,6 +130,8 @@ final class TableScan {
         ? all
         : all
             + " WHERE "
+            + filter
+            + " AND "
             + (after.isEmpty() ? "true" : key.after(after.subList(1, after.size())))
             + " ORDER BY "
             + key.order();

@@ -1,9 +1,12 @@
 package dev.highwater.capture.postgres;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.highwater.ColumnType;
 import dev.highwater.ColumnType.Kind;
 import java.util.Base64;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -58,5 +61,40 @@ final class TextForms {
         beforeYearZero == 0 ? "" : "-",
         beforeYearZero,
         iso.substring(yearEnd));
+  }
+
+  /** The inverse of {@link #value}: returns a text that PostgreSQL reads as this value. */
+  static String input(Kind kind, @Nullable Object value) {
+    if (value instanceof List<?> elements) {
+      return elements.stream()
+          .map(
+              element ->
+                  element instanceof String
+                      ? '"' + input(kind, element).replace("\\", "\\\\").replace("\"", "\\\"") + '"'
+                      : input(kind, element))
+          .collect(joining(",", "{", "}"));
+    }
+    if (!(value instanceof String text)) {
+      return "NULL";
+    }
+    return switch (kind) {
+      case BYTES -> "\\x" + HexFormat.of().formatHex(Base64.getDecoder().decode(text));
+      case DATE, TIMESTAMP, TIMESTAMP_TZ -> withEra(text);
+      default -> text;
+    };
+  }
+
+  private static String withEra(String iso) {
+    int yearEnd = iso.indexOf('-', 1);
+    if (yearEnd < 0) {
+      return iso;
+    }
+    int year = Integer.parseInt(iso, 0, yearEnd, 10);
+    return String.format(
+        Locale.ROOT,
+        "%04d%s%s",
+        year > 0 ? year : 1 - year,
+        iso.substring(yearEnd).replace('T', ' '),
+        year > 0 ? "" : BC);
   }
 }

@@ -23,4 +23,9 @@ public interface Source {
   default Source keepingStateIn(Path folder) {
     return this;
   }
+
+  /** Connects to read rows beside the agent, or with none running. */
+  default SourceRows rows(Map<TableName, TableRules> rules) {
+    throw new UnsupportedOperationException("This source cannot be read without its agent.");
+  }
 }

@@ -3,6 +3,7 @@ package dev.highwater.jdbc.internal;
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
 import dev.highwater.spi.KnownTable;
+import dev.highwater.spi.MirroredTable;
 import dev.highwater.spi.SinkSession;
 import dev.highwater.spi.SinkTransaction;
 import java.sql.Connection;
@@ -86,6 +87,11 @@ public final class JdbcSession implements SinkSession {
     try (Sql sql = connect()) {
       return new ExistingTables(store.catalog()).describe(sql, source);
     }
+  }
+
+  @Override
+  public Optional<MirroredTable> mirrored(TableSchema source) {
+    return JdbcMirroredTable.open(this::connect, dialect, store, source);
   }
 
   @Override

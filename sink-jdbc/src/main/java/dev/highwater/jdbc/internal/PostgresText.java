@@ -19,8 +19,8 @@ public final class PostgresText {
       return literal.toString();
     }
     String text = (String) value;
-    if (text.startsWith("[")) {
-      // An array with bounds of its own, which is in PostgreSQL's form already.
+    if (text.startsWith("[") || text.startsWith("{")) {
+      // An array with bounds of its own, or one read back, which is in PostgreSQL's form already.
       return text;
     }
     return switch (kind) {

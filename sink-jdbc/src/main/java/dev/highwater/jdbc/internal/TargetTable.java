@@ -13,7 +13,11 @@ import org.jspecify.annotations.Nullable;
  */
 public interface TargetTable {
   /** A row to write, at a version. Statements that take only keys ignore its values. */
-  record Write(Key key, Position version, IntFunction<@Nullable Object> values) {}
+  record Write(Key key, Position version, IntFunction<@Nullable Object> values) {
+    public static List<Write> ofKeys(List<Key> keys) {
+      return keys.stream().map(key -> new Write(key, Position.START, unused -> null)).toList();
+    }
+  }
 
   /** A table's floor, and the marks of those asked-for keys that have one. */
   record Guards(Position floor, Map<Key, RowMark> marks) {}
@@ -47,4 +51,10 @@ public interface TargetTable {
 
   /** Returns, by index, why each of these rows that lacks its parent row cannot be written. */
   Map<Integer, String> orphans(Sql sql, List<Write> rows);
+
+  /** Takes the version off these keys' rows, so that any write replaces them. */
+  void disown(Sql sql, List<Key> keys);
+
+  /** Returns the statements that read the table back. */
+  StoredRows stored(Sql sql);
 }

@@ -25,12 +25,16 @@ final class KeyedRows {
   /** A key's values as they are bound, and a form that equal keys share. */
   record Bound(List<Object> parameters, List<String> identity) {}
 
+  private final TableName name;
+  private final String index;
   private final String table;
   private final String indexed;
   private final List<MySqlSlot> key;
   private final boolean hasDeletedFlag;
 
   KeyedRows(TableName table, String index, List<MySqlSlot> key, boolean hasDeletedFlag) {
+    this.name = table;
+    this.index = index;
     this.table = Server.quote(table);
     // A scan, which a small table invites, would wait for the rows of every other writer.
     this.indexed = this.table + " force index (" + Server.quote(index) + ")";
@@ -44,6 +48,25 @@ final class KeyedRows {
 
   String indexedTable() {
     return indexed;
+  }
+
+  List<MySqlSlot> key() {
+    return key;
+  }
+
+  /** Returns the key's columns as its index sorts them. */
+  List<MySqlSlot> indexOrder(Sql sql) {
+    return sql
+        .query(
+            "select column_name from information_schema.statistics where table_schema = ? and table_name = ? and index_name = ? order by seq_in_index",
+            row -> row.getString(1),
+            name.schema(),
+            name.name(),
+            index)
+        .stream()
+        .flatMap(
+            column -> key.stream().filter(slot -> slot.column().name().equalsIgnoreCase(column)))
+        .toList();
   }
 
   boolean isKey(MySqlSlot slot) {

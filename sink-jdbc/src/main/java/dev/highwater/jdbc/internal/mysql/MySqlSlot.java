@@ -38,7 +38,7 @@ final class MySqlSlot {
   private static final Pattern JSON_TOKEN =
       Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"|(-?\\d[\\d.eE+-]*+)");
 
-  private enum Sort {
+  enum Sort {
     EXACT,
     FLOAT,
     MOMENT,
@@ -91,6 +91,14 @@ final class MySqlSlot {
 
   int field() {
     return field;
+  }
+
+  ColumnType source() {
+    return source;
+  }
+
+  Sort sort() {
+    return sort;
   }
 
   MySqlColumn column() {

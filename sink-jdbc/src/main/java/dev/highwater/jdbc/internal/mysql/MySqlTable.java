@@ -7,6 +7,7 @@ import dev.highwater.Position;
 import dev.highwater.jdbc.internal.OwnColumns;
 import dev.highwater.jdbc.internal.RowMark;
 import dev.highwater.jdbc.internal.Sql;
+import dev.highwater.jdbc.internal.StoredRows;
 import dev.highwater.jdbc.internal.TargetTable;
 import dev.highwater.jdbc.internal.UnfitRowException;
 import java.util.ArrayList;
@@ -91,10 +92,7 @@ final class MySqlTable implements TargetTable {
   @Override
   public Map<Key, Position> versions(Sql sql, List<Key> keys) {
     Map<Key, Position> versions = new HashMap<>();
-    for (Match match :
-        match(
-            sql,
-            keys.stream().map(key -> new Write(key, Position.START, unused -> null)).toList())) {
+    for (Match match : match(sql, Write.ofKeys(keys))) {
       KeyedRows.Stored stored = match.stored();
       if (stored != null && !stored.deleted()) {
         versions.put(match.write().key(), stored.version());
@@ -234,5 +232,17 @@ final class MySqlTable implements TargetTable {
   @Override
   public Map<Integer, String> orphans(Sql sql, List<Write> writes) {
     return parents.orphans(sql, written, writes);
+  }
+
+  @Override
+  public void disown(Sql sql, List<Key> keys) {
+    List<Match> present =
+        match(sql, Write.ofKeys(keys)).stream().filter(match -> match.stored() != null).toList();
+    set(sql, List.of(), "", present);
+  }
+
+  @Override
+  public StoredRows stored(Sql sql) {
+    return new MySqlStoredRows(sql, rows, written);
   }
 }

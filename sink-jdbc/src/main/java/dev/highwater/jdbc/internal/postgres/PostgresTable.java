@@ -7,6 +7,7 @@ import dev.highwater.Key;
 import dev.highwater.Position;
 import dev.highwater.jdbc.internal.RowMark;
 import dev.highwater.jdbc.internal.Sql;
+import dev.highwater.jdbc.internal.StoredRows;
 import dev.highwater.jdbc.internal.TableRegistry;
 import dev.highwater.jdbc.internal.TargetTable;
 import dev.highwater.jdbc.internal.UnfitRowException;
@@ -117,10 +118,7 @@ final class PostgresTable implements TargetTable {
                   wanted.get(row.getInt(1) - 1),
                   version == null ? Position.START : Position.fromBytes(version));
             },
-            keys.parameters(
-                wanted.stream()
-                    .map(key -> new Write(key, Position.START, unused -> null))
-                    .toList()))
+            keys.parameters(Write.ofKeys(wanted)))
         .stream()
         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
@@ -248,5 +246,22 @@ final class PostgresTable implements TargetTable {
           .forEach(index -> causes.put(index, cause));
     }
     return causes;
+  }
+
+  @Override
+  public void disown(Sql sql, List<Key> disowned) {
+    sql.update(
+        "update "
+            + table
+            + " t set _hw_version = null from "
+            + keys.relation()
+            + " where "
+            + keys.sameKey(),
+        keys.parameters(Write.ofKeys(disowned)));
+  }
+
+  @Override
+  public StoredRows stored(Sql sql) {
+    return new PostgresStoredRows(sql, layout);
   }
 }
