@@ -1,18 +1,16 @@
 package dev.highwater.benchmarks;
 
 import dev.highwater.Change;
-import dev.highwater.ColumnType;
 import dev.highwater.Origin;
 import dev.highwater.Position;
 import dev.highwater.Row;
-import dev.highwater.TableName;
 import dev.highwater.TableSchema;
+import dev.highwater.benchmarks.shared.Shape;
 import dev.highwater.spi.Checkpoint;
 import dev.highwater.spi.SinkSession;
 import dev.highwater.spi.SinkTransaction;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
@@ -28,31 +26,12 @@ import picocli.CommandLine.Option;
     description = "Encode and append rows to a server that only acknowledges.")
 final class Appends implements Callable<Integer> {
   private static final int BATCH = 1000;
-  private static final TableSchema ORDERS =
-      new TableSchema(
-          "postgresql",
-          new TableName("public", "orders"),
-          List.of(
-              field("id", ColumnType.Kind.INT64, "bigint"),
-              field("customer", ColumnType.Kind.INT32, "integer"),
-              field("status", ColumnType.Kind.TEXT, "text"),
-              field("quantity", ColumnType.Kind.INT32, "integer"),
-              field("total", ColumnType.Kind.DECIMAL, "numeric(12,2)"),
-              field("paid", ColumnType.Kind.BOOLEAN, "boolean"),
-              field("placed_at", ColumnType.Kind.TIMESTAMP_TZ, "timestamp with time zone"),
-              field("token", ColumnType.Kind.UUID, "uuid"),
-              field("email", ColumnType.Kind.TEXT, "character varying(80)"),
-              field("note", ColumnType.Kind.TEXT, "text")),
-          List.of("id"));
+  private static final TableSchema ORDERS = SessionWriter.schema("orders", Shape.NARROW);
 
   @Mixin Series series = new Series();
 
   @Option(names = "--changes", paramLabel = "N", description = "How many rows to append.")
   int changes = 1_000_000;
-
-  private static TableSchema.Field field(String name, ColumnType.Kind kind, String nativeName) {
-    return new TableSchema.Field(name, ColumnType.of(kind, nativeName));
-  }
 
   @Override
   public Integer call() throws Exception {

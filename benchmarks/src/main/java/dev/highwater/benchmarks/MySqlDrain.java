@@ -14,9 +14,14 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The workload of {@link Drain}, from MariaDB or the MySQL in {@code MYSQL_HOME}. */
+/** A backlog in which no row changes twice, from MariaDB or the MySQL in {@code MYSQL_HOME}. */
 @Command(name = "mysql-drain", description = "How fast a backlog goes from a binlog to PostgreSQL.")
 final class MySqlDrain implements Callable<Integer> {
+  private static final int INSERTS = 60;
+  private static final int UPDATES = 30;
+  private static final int DELETES = 10;
+  private static final int TRANSACTION = INSERTS + UPDATES + DELETES;
+
   private static final String DEFINITION =
       """
       CREATE TABLE orders (
@@ -42,8 +47,8 @@ final class MySqlDrain implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     series.require(
-        changes > 0 && changes % Drain.TRANSACTION == 0,
-        "--changes is %s. Give a positive multiple of %s.".formatted(changes, Drain.TRANSACTION));
+        changes > 0 && changes % TRANSACTION == 0,
+        "--changes is %s. Give a positive multiple of %s.".formatted(changes, TRANSACTION));
     series.report(
         String.format(Locale.ROOT, "Draining %,d changes from a binlog", changes),
         "%,.0f changes/s, target equal to source",
@@ -52,8 +57,8 @@ final class MySqlDrain implements Callable<Integer> {
   }
 
   private double measure(Rig rig) throws IOException, SQLException {
-    int touched = Drain.UPDATES + Drain.DELETES;
-    int existing = changes / Drain.TRANSACTION * touched;
+    int touched = UPDATES + DELETES;
+    int existing = changes / TRANSACTION * touched;
     try (LocalMySql server = rig.startMySqlSource();
         Connection source = server.connect(Rig.NAME);
         Probe probe = new Probe(rig.target)) {
@@ -71,27 +76,27 @@ final class MySqlDrain implements Callable<Integer> {
         insert(source, id, touched);
       }
       source.commit();
-      Drain.makeFirstCopy(rig, probe, table, existing);
+      makeFirstCopy(rig, probe, table, existing);
 
       long id = existing;
-      for (long place = 0; place < existing; place += touched, id += Drain.INSERTS) {
+      for (long place = 0; place < existing; place += touched, id += INSERTS) {
         change(
             source,
             "UPDATE orders SET status = 'paid', paid = 1, total = total + 4.95",
             place,
-            Drain.UPDATES,
+            UPDATES,
             existing);
-        change(source, "DELETE FROM orders", place + Drain.UPDATES, Drain.DELETES, existing);
-        insert(source, id, Drain.INSERTS);
+        change(source, "DELETE FROM orders", place + UPDATES, DELETES, existing);
+        insert(source, id, INSERTS);
         source.commit();
       }
       rig.target.execute("CHECKPOINT");
 
-      String arrived = "SELECT count(*) FROM " + table + " WHERE id >= " + (id - Drain.INSERTS);
+      String arrived = "SELECT count(*) FROM " + table + " WHERE id >= " + (id - INSERTS);
       CpuTime cpu = rig.watchServers();
       long start = System.nanoTime();
       cpu.watch("capture", rig.startCapture().pid()).watch("sink", rig.startSink("sink").pid());
-      rig.await("the end of the backlog", () -> probe.count(arrived) == Drain.INSERTS);
+      rig.await("the end of the backlog", () -> probe.count(arrived) == INSERTS);
       double seconds = Rig.secondsSince(start);
       System.out.printf(Locale.ROOT, "  %.1f s. %s%n", seconds, cpu.report());
       try (Connection target = rig.target.connect()) {
@@ -105,6 +110,18 @@ final class MySqlDrain implements Callable<Integer> {
       rig.stopAll();
       return changes / seconds;
     }
+  }
+
+  private static void makeFirstCopy(Rig rig, Probe probe, String table, int rows) throws SQLException {
+    rig.startCapture();
+    rig.startSink("sink");
+    String lastRow = "SELECT count(*) FROM " + table + " WHERE id = " + (rows - 1);
+    rig.await("the last row of the first copy", () -> probe.count(lastRow) == 1);
+    rig.await("the first copy", () -> probe.count("SELECT count(*) FROM " + table) == rows);
+    var copied = probe.settledOffsets();
+    rig.await("a heartbeat after the first copy", () -> probe.everyQueueMovedSince(copied));
+    rig.stopAll();
+    rig.target.execute("VACUUM ANALYZE " + table);
   }
 
   private static void insert(Connection source, long first, int rows) throws SQLException {

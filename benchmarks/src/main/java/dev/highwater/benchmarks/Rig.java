@@ -1,5 +1,6 @@
 package dev.highwater.benchmarks;
 
+import dev.highwater.benchmarks.shared.Topic;
 import dev.highwater.cli.Main;
 import dev.highwater.servers.ChildJvm;
 import dev.highwater.servers.LocalDatabase;
@@ -20,7 +21,7 @@ import org.awaitility.Awaitility;
 /** A fresh source, broker and target with fsync on, and the highwater processes between them. */
 final class Rig {
   static final String NAME = "benchmark";
-  static final int QUEUES = 4;
+  static final int QUEUES = Topic.QUEUES;
 
   private static final int BROKER_PORTS = 10;
   private static final String CONFIGURATION =
@@ -29,6 +30,7 @@ final class Rig {
       source: {url: '%s', user: postgres, tables: ['public.*']}
       rocketmq: {name-server: '%s', queues: %s}
       target: {url: '%s?ApplicationName=${PROCESS}', user: postgres}
+      state-dir: state/%1$s
       """;
 
   /** What is done on a rig. */
@@ -36,28 +38,42 @@ final class Rig {
     T on(Rig rig) throws Exception;
   }
 
-  final LocalDatabase source;
-  final LocalDatabase target;
+  final LocalPostgres sourceServer;
+  final LocalPostgres targetServer;
+  final ChildJvm broker;
   final String nameServer;
+  final Path dir;
 
-  private final ChildJvm broker;
+  /** The two ends of the rig's own pipeline, which is named {@link #NAME}. */
+  final LocalDatabase source;
+
+  final LocalDatabase target;
+
   private final Path file;
   private final List<String> jvmOptions;
   private final List<ChildJvm> processes = new ArrayList<>();
 
-  private Rig(LocalDatabase source, LocalDatabase target, Path dir, List<String> jvmOptions)
+  private Rig(LocalPostgres from, LocalPostgres to, Path dir, List<String> jvmOptions)
       throws IOException {
-    this.source = source;
-    this.target = target;
+    this.sourceServer = from;
+    this.targetServer = to;
+    this.dir = dir;
     this.jvmOptions = jvmOptions;
-    file = dir.resolve("highwater.yaml");
     int port = Ports.freeRange(BROKER_PORTS);
     nameServer = "127.0.0.1:" + port;
-    Files.writeString(
-        file, CONFIGURATION.formatted(NAME, source.url(), nameServer, QUEUES, target.url()));
+    source = from.createDatabase("source");
+    target = to.createDatabase("target");
+    file = configure(NAME, source, target);
     broker =
-        jvm(Main.class, "broker", "--port=" + port, "--dir=" + dir.resolve("broker"))
+        jvm(Main.class.getName(), "broker", "--port=" + port, "--dir=" + dir.resolve("broker"))
             .start(dir.resolve("broker.log"));
+  }
+
+  /** Writes the configuration of a pipeline. */
+  Path configure(String name, LocalDatabase from, LocalDatabase to) throws IOException {
+    return Files.writeString(
+        dir.resolve(name + ".yaml"),
+        CONFIGURATION.formatted(name, from.url(), nameServer, QUEUES, to.url()));
   }
 
   /** Starts the servers, does the work, and removes all. A failure leaves the files to look at. */
@@ -66,8 +82,7 @@ final class Rig {
     T result;
     try (var from = LocalPostgres.start(dir.resolve("source"));
         var to = LocalPostgres.start(dir.resolve("target"))) {
-      Rig rig =
-          new Rig(from.createDatabase("source"), to.createDatabase("target"), dir, jvmOptions);
+      Rig rig = new Rig(from, to, dir, jvmOptions);
       try (rig.broker) {
         rig.broker.awaitOutput("RocketMQ is ready");
         result = work.on(rig);
@@ -116,7 +131,7 @@ final class Rig {
 
   /** Starts a main class that ends by itself. The caller closes it. */
   ChildJvm startService(Class<?> main, String... arguments) {
-    return jvm(main, arguments)
+    return jvm(main.getName(), arguments)
         .jvmOptions(jvmOptions.toArray(String[]::new))
         .start(file.resolveSibling("service.log"));
   }
@@ -142,6 +157,10 @@ final class Rig {
   /** Stops the agent and the sinks in good order. */
   void stopAll() {
     processes.forEach(ChildJvm::stop);
+    killAll();
+  }
+
+  void killAll() {
     List.copyOf(processes).forEach(this::kill);
   }
 
@@ -152,7 +171,7 @@ final class Rig {
         .pollInterval(Duration.ofMillis(20))
         .atMost(Duration.ofMinutes(15))
         .failFast(
-            "A highwater process exited", () -> !processes.stream().allMatch(ChildJvm::isAlive))
+            "A contender's process exited", () -> !processes.stream().allMatch(ChildJvm::isAlive))
         .until(condition);
   }
 
@@ -172,18 +191,21 @@ final class Rig {
   }
 
   private ChildJvm start(String command, String name, Path configuration) {
-    ChildJvm process =
-        jvm(Main.class, command, configuration.toString())
-            .jvmOptions(jvmOptions.toArray(String[]::new))
-            .environment("PROCESS", name)
-            .start(file.resolveSibling(name + ".log"));
+    return start(
+        name,
+        jvm(Main.class.getName(), command, configuration.toString())
+            .jvmOptions(jvmOptions.toArray(String[]::new)));
+  }
+
+  /** Starts a process that has to run until the rig stops it. */
+  ChildJvm start(String name, ChildJvm.Builder jvm) {
+    ChildJvm process = jvm.environment("PROCESS", name).start(dir.resolve(name + ".log"));
     processes.add(process);
     return process;
   }
 
-  /** With the launcher's options, whose file {@code benchmarks/run} names. */
-  private static ChildJvm.Builder jvm(Class<?> main, String... arguments) {
-    String options = System.getProperty("highwater.jvm.options", "cli/jvm.options");
-    return ChildJvm.of(main).jvmOptions("@" + options, "-Xmx512m").arguments(arguments);
+  /** With the launcher's options. A later {@code -Xmx} replaces this one. */
+  static ChildJvm.Builder jvm(String main, String... arguments) {
+    return ChildJvm.of(main).jvmOptions("@" + Checkout.JVM_OPTIONS, "-Xmx512m").arguments(arguments);
   }
 }

@@ -1,7 +1,6 @@
 package dev.highwater.benchmarks;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import picocli.CommandLine.Model.CommandSpec;
@@ -26,21 +25,28 @@ final class Series {
   @Option(
       names = "--jvm-option",
       paramLabel = "OPTION",
-      description = "One more option for the agent and the consumers, such as a flight recording.")
+      description = "One more option for the agent and the consumers.")
   List<String> jvmOptions = new ArrayList<>();
 
   /** Prints each run's figure and then their median, by a format with one floating-point field. */
   void report(String title, String format, Run run) throws Exception {
-    require(runs > 0, "--runs is " + runs + ". Give 1 or more.");
+    check();
     System.out.println(title);
-    double[] figures = new double[runs];
+    List<Double> figures = new ArrayList<>();
     for (int i = 0; i < runs; i++) {
-      figures[i] = run.measure(i + 1);
-      System.out.printf(Locale.ROOT, "  run %s: " + format + "%n", i + 1, figures[i]);
+      figures.add(run.measure(i + 1));
+      System.out.printf(Locale.ROOT, "  run %s: " + format + "%n", i + 1, figures.get(i));
     }
-    Arrays.sort(figures);
-    double median = (figures[(runs - 1) / 2] + figures[runs / 2]) / 2;
-    System.out.printf(Locale.ROOT, "  median of %s: " + format + "%n", runs, median);
+    System.out.printf(Locale.ROOT, "  median of %s: " + format + "%n", runs, median(figures));
+  }
+
+  static double median(List<Double> figures) {
+    List<Double> sorted = figures.stream().sorted().toList();
+    return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
+  }
+
+  void check() {
+    require(runs > 0, "--runs is " + runs + ". Give 1 or more.");
   }
 
   /** Refuses a wrong option as a usage error. */
