@@ -27,7 +27,8 @@ final class BareUpsert implements Replay.Writer<BareUpsert.Write> {
 
   private static final String DELETE =
       "DELETE FROM %s t USING unnest(?, ?) u (id, version) WHERE t.id = u.id AND t.version < u.version";
-  private static final List<Shape.Type> KEY_AND_VERSION = List.of(Shape.Type.BIGINT, Shape.Type.BIGINT);
+  private static final List<Shape.Type> KEY_AND_VERSION =
+      List.of(Shape.Type.BIGINT, Shape.Type.BIGINT);
 
   private final List<Connection> connections = new ArrayList<>();
   private final List<Shape.Type> types = new ArrayList<>();
@@ -45,7 +46,8 @@ final class BareUpsert implements Replay.Writer<BareUpsert.Write> {
     }
     try (Statement statement = connections.get(0).createStatement()) {
       for (String table : tables) {
-        statement.execute(shape.definition(table) + "; ALTER TABLE " + table + " ADD version bigint");
+        statement.execute(
+            shape.definition(table) + "; ALTER TABLE " + table + " ADD version bigint");
         upserts.put(table, upsert(table, shape));
       }
     }
@@ -65,7 +67,10 @@ final class BareUpsert implements Replay.Writer<BareUpsert.Write> {
             shape.each(column -> column.name() + "::" + column.type().sql()),
             shape.each(column -> "?"),
             shape.each(Shape.Column::name),
-            shape.each(column -> "%1$s = excluded.%1$s".formatted(column.name().equals("id") ? "version" : column.name())));
+            shape.each(
+                column ->
+                    "%1$s = excluded.%1$s"
+                        .formatted(column.name().equals("id") ? "version" : column.name())));
   }
 
   @Override
@@ -93,7 +98,11 @@ final class BareUpsert implements Replay.Writer<BareUpsert.Write> {
       Collection<Write> rows = rewrites ? lastOfEachKey(table.getValue()) : table.getValue();
       String upsert = Objects.requireNonNull(upserts.get(table.getKey()));
       execute(connection, upsert, types, rows.stream().filter(row -> !row.delete()).toList());
-      execute(connection, DELETE.formatted(table.getKey()), KEY_AND_VERSION, rows.stream().filter(Write::delete).toList());
+      execute(
+          connection,
+          DELETE.formatted(table.getKey()),
+          KEY_AND_VERSION,
+          rows.stream().filter(Write::delete).toList());
     }
     connection.commit();
   }
@@ -104,7 +113,8 @@ final class BareUpsert implements Replay.Writer<BareUpsert.Write> {
     return last.values();
   }
 
-  private static void execute(Connection connection, String sql, List<Shape.Type> types, List<Write> rows)
+  private static void execute(
+      Connection connection, String sql, List<Shape.Type> types, List<Write> rows)
       throws SQLException {
     if (rows.isEmpty()) {
       return;
@@ -122,7 +132,8 @@ final class BareUpsert implements Replay.Writer<BareUpsert.Write> {
           values[i] = rows.get(i).values().get(column);
         }
         String type = values instanceof String[] ? "text" : types.get(column).sql();
-        statement.setArray(column + 1, connection.unwrap(PGConnection.class).createArrayOf(type, values));
+        statement.setArray(
+            column + 1, connection.unwrap(PGConnection.class).createArrayOf(type, values));
       }
       statement.execute();
     }

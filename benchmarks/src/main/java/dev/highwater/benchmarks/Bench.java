@@ -15,7 +15,9 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 
-/** One invocation: it launches contenders on its rig, lets them take turns, and keeps the figures. */
+/**
+ * One invocation: it launches contenders on its rig, lets them take turns, and keeps the figures.
+ */
 final class Bench {
   /** The heap of the agent and the sink. */
   static final String HEAP = "-Xmx256m";
@@ -55,13 +57,20 @@ final class Bench {
   }
 
   /** Each round starts with the next contender, so that none always meets the same conditions. */
-  void race(Measure measure, Workload workload, int size, List<Contender> contenders, boolean warmUp, Run run)
+  void race(
+      Measure measure,
+      Workload workload,
+      int size,
+      List<Contender> contenders,
+      boolean warmUp,
+      Run run)
       throws Exception {
     Map<Figure.Of, List<Double>> figures = new LinkedHashMap<>();
     for (int number = warmUp ? WARM_UP : 1; number <= plan.series.runs; number++) {
       for (int turn = 0; turn < contenders.size(); turn++) {
         Contender contender = contenders.get((number + turn) % contenders.size());
-        Watch watch = new Watch(rig, plan.profile, measure + "-" + workload + "-" + contender + "-" + number);
+        Watch watch =
+            new Watch(rig, plan.profile, measure + "-" + workload + "-" + contender + "-" + number);
         Map<Metric, Double> reading = new TreeMap<>(run.measure(contender, number, watch));
         System.out.printf(
             Locale.ROOT,
@@ -71,13 +80,17 @@ final class Bench {
             size,
             contender,
             number == WARM_UP ? "warm-up" : "run " + number,
-            reading.keySet().stream().map(each -> each.labelled(reading.getOrDefault(each, 0.0))).collect(joining(", ")),
+            reading.keySet().stream()
+                .map(each -> each.labelled(reading.getOrDefault(each, 0.0)))
+                .collect(joining(", ")),
             watch.report());
         if (number != WARM_UP) {
           reading.forEach(
               (metric, value) ->
                   figures
-                      .computeIfAbsent(new Figure.Of(measure, workload, size, contender, metric), of -> new ArrayList<>())
+                      .computeIfAbsent(
+                          new Figure.Of(measure, workload, size, contender, metric),
+                          of -> new ArrayList<>())
                       .add(value));
         }
       }
@@ -90,7 +103,8 @@ final class Bench {
 
   /** Launches a class of Highwater's or of this module. */
   ChildJvm launch(String name, String heap, Class<?> main, String... arguments) {
-    return launch(name, heap, main.getName(), plan.series.jvmOptions, UnaryOperator.identity(), arguments);
+    return launch(
+        name, heap, main.getName(), plan.series.jvmOptions, UnaryOperator.identity(), arguments);
   }
 
   /** Launches a class from a folder in {@code benchmarks/peers}. */
@@ -101,12 +115,19 @@ final class Bench {
         LARGE_HEAP,
         "dev.highwater.benchmarks." + peer + "." + main,
         plan.peerJvmOptions,
-        jvm -> jvm.environment("CLASSPATH", classPath).jvmOptions("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"),
+        jvm ->
+            jvm.environment("CLASSPATH", classPath)
+                .jvmOptions("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"),
         arguments);
   }
 
   private ChildJvm launch(
-      String name, String heap, String main, List<String> options, UnaryOperator<ChildJvm.Builder> more, String... arguments) {
+      String name,
+      String heap,
+      String main,
+      List<String> options,
+      UnaryOperator<ChildJvm.Builder> more,
+      String... arguments) {
     ChildJvm.Builder jvm = more.apply(Rig.jvm(main, arguments)).jvmOptions(heap);
     if (plan.profile) {
       jvm.jvmOptions(Watch.recordingFromLaunch());

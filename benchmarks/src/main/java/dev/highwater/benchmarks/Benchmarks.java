@@ -42,7 +42,8 @@ public final class Benchmarks implements Callable<Integer> {
     Results results = Results.read(plan.results);
     String started = Rig.run(plan.series.jvmOptions, rig -> measure(new Bench(rig, plan, results)));
     System.out.println();
-    System.out.print(Table.of(Finding.all(results, each -> each.started().equals(started)), Checkout.BUILD));
+    System.out.print(
+        Table.of(Finding.all(results, each -> each.started().equals(started)), Checkout.BUILD));
     if (!plan.isRegular()) {
       System.out.println("Not saved, because --profile, --batch or a JVM option was given.");
     }
@@ -50,7 +51,8 @@ public final class Benchmarks implements Callable<Integer> {
   }
 
   private String measure(Bench bench) throws Exception {
-    for (Measure measure : measures.isEmpty() ? EnumSet.allOf(Measure.class) : EnumSet.copyOf(measures)) {
+    for (Measure measure :
+        measures.isEmpty() ? EnumSet.allOf(Measure.class) : EnumSet.copyOf(measures)) {
       long start = System.nanoTime();
       switch (measure) {
         case SINK -> SinkAlone.measure(bench);
@@ -72,13 +74,15 @@ public final class Benchmarks implements Callable<Integer> {
   }
 
   @Command(name = "chart", description = "Draw the saved ratios.")
-  void chart(@Parameters(paramLabel = "SVG", description = "The file to write.") Path file) throws IOException {
+  void chart(@Parameters(paramLabel = "SVG", description = "The file to write.") Path file)
+      throws IOException {
     Files.writeString(file, Chart.of(saved()));
   }
 
   private List<Finding> saved() throws IOException {
     List<Finding> findings = Finding.all(Results.read(plan.results), each -> true);
-    plan.series.require(!findings.isEmpty(), plan.results + " has no figure of Highwater's. Measure first.");
+    plan.series.require(
+        !findings.isEmpty(), plan.results + " has no figure of Highwater's. Measure first.");
     return findings;
   }
 }

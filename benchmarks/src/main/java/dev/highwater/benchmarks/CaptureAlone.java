@@ -39,7 +39,8 @@ final class CaptureAlone {
     }
     boolean cold = true;
     for (Workload workload : bench.plan.workloads(Workload.values())) {
-      try (Load load = new Load(bench.rig, workload, bench.plan.size(Measure.CAPTURE, workload), true)) {
+      try (Load load =
+          new Load(bench.rig, workload, bench.plan.size(Measure.CAPTURE, workload), true)) {
         capture.race(load, contenders, cold);
       }
       cold = false;
@@ -93,7 +94,8 @@ final class CaptureAlone {
       bench.rig.await(
           "the first copy",
           () -> {
-            for (List<MessageExt> some; !(some = topic.read(0, offset[0], Integer.MAX_VALUE)).isEmpty(); ) {
+            for (List<MessageExt> some;
+                !(some = topic.read(0, offset[0], Integer.MAX_VALUE)).isEmpty(); ) {
               offset[0] += some.size();
               ended[0] += (int) some.stream().filter(CaptureAlone::endsCopy).count();
             }
@@ -104,12 +106,14 @@ final class CaptureAlone {
   }
 
   private static boolean endsCopy(MessageExt message) {
-    return Published.isSignal(message) && new String(message.getBody(), UTF_8).contains("\"backfill-end\"");
+    return Published.isSignal(message)
+        && new String(message.getBody(), UTF_8).contains("\"backfill-end\"");
   }
 
   private void start(Contender contender, Load load, String name) throws IOException {
     Rig rig = bench.rig;
-    agent(contender).ask(List.of("start", load.source.url(), rig.nameServer, name, rig.dir.toString()));
+    agent(contender)
+        .ask(List.of("start", load.source.url(), rig.nameServer, name, rig.dir.toString()));
   }
 
   private Bench.Remote agent(Contender contender) {

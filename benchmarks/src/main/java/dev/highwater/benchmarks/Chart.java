@@ -60,7 +60,9 @@ final class Chart {
   }
 
   private String finish() {
-    add("<text x='12' y='22' font-size='14' font-weight='bold'>%s</text>", "Highwater's rate as a multiple of the peer's");
+    add(
+        "<text x='12' y='22' font-size='14' font-weight='bold'>%s</text>",
+        "Highwater's rate as a multiple of the peer's");
     rect(440, 12, 14, 11, MET);
     text(459, 22, "start", "target met");
     rect(545, 12, 14, 11, MISSED);

@@ -30,8 +30,14 @@ final class EndToEnd {
 
   static void measure(Bench bench) throws Exception {
     for (Workload workload : bench.plan.workloads(Workload.MIXED)) {
-      List<Contender> contenders = bench.plan.among(HIGHWATER, HIGHWATER_REDIS, DEBEZIUM, SUBSCRIPTION);
-      race(bench, Measure.END_TO_END, workload, bench.plan.size(Measure.END_TO_END, workload), contenders);
+      List<Contender> contenders =
+          bench.plan.among(HIGHWATER, HIGHWATER_REDIS, DEBEZIUM, SUBSCRIPTION);
+      race(
+          bench,
+          Measure.END_TO_END,
+          workload,
+          bench.plan.size(Measure.END_TO_END, workload),
+          contenders);
     }
   }
 
@@ -55,7 +61,8 @@ final class EndToEnd {
     }
   }
 
-  private static void race(Bench bench, Measure measure, Workload workload, int size, List<Contender> contenders)
+  private static void race(
+      Bench bench, Measure measure, Workload workload, int size, List<Contender> contenders)
       throws Exception {
     if (contenders.isEmpty()) {
       return;
@@ -63,7 +70,8 @@ final class EndToEnd {
     try (Load load = new Load(bench.rig, workload, size, false);
         LocalDatabase existing = bench.rig.targetServer.createDatabase("existing")) {
       EndToEnd race = new EndToEnd(bench, load);
-      long mirrors = contenders.stream().filter(List.of(HIGHWATER, HIGHWATER_REDIS)::contains).count();
+      long mirrors =
+          contenders.stream().filter(List.of(HIGHWATER, HIGHWATER_REDIS)::contains).count();
       for (int i = 0; i < mirrors * bench.plan.series.runs; i++) {
         race.addMirror();
       }
@@ -88,7 +96,8 @@ final class EndToEnd {
     stoppedMirrors.add(mirror);
   }
 
-  private Map<Metric, Double> run(Contender contender, Watch watch, LocalDatabase existing, Expected expected)
+  private Map<Metric, Double> run(
+      Contender contender, Watch watch, LocalDatabase existing, Expected expected)
       throws Exception {
     LocalDatabase target;
     Map<Metric, Double> rates;
@@ -133,7 +142,8 @@ final class EndToEnd {
     start(target, watch);
     watch.launched(
         "capture",
-        bench.launchPeer("engine", "EnginePeer", load.source.url(), rig.nameServer, name, rig.dir.toString()));
+        bench.launchPeer(
+            "engine", "EnginePeer", load.source.url(), rig.nameServer, name, rig.dir.toString()));
     ChildJvm sink =
         bench.launchPeer(
             "sink",
@@ -172,14 +182,16 @@ final class EndToEnd {
   }
 
   /** Queues are applied in order, and the last transaction has rows in each of them. */
-  private Map<Metric, Double> await(LocalDatabase target, Watch watch, Runnable awaitRest) throws Exception {
+  private Map<Metric, Double> await(LocalDatabase target, Watch watch, Runnable awaitRest)
+      throws Exception {
     try (Probe probe = new Probe(target)) {
       rig.await("the first change", () -> probe.count(Load.OPENED) > 0);
       double first = watch.seconds();
       rig.await("the last change", () -> probe.count(Load.CLOSED) == Workload.STEP);
       awaitRest.run();
       double last = watch.stop();
-      return Map.of(Metric.RATE, load.changes / (last - first), Metric.RATE_FROM_LAUNCH, load.changes / last);
+      return Map.of(
+          Metric.RATE, load.changes / (last - first), Metric.RATE_FROM_LAUNCH, load.changes / last);
     }
   }
 }

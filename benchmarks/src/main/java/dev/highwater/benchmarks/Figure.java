@@ -24,6 +24,7 @@ record Figure(Of of, List<Double> runs, String build, String started) {
   String text() {
     double median = median();
     double spread = runs.stream().mapToDouble(run -> Math.abs(run / median - 1)).max().orElse(0);
-    return of.metric().format(median) + (runs.size() > 1 ? " ±" + Math.round(100 * spread) + "%" : "");
+    return of.metric().format(median)
+        + (runs.size() > 1 ? " ±" + Math.round(100 * spread) + "%" : "");
   }
 }

@@ -45,8 +45,10 @@ record Finding(Goal goal, Figure figure, @Nullable Figure other) {
     }
     return results.find(
         goal.bar() instanceof Goal.Growth
-            ? new Figure.Of(Measure.TEN_TIMES, of.workload(), of.size() / 10, of.contender(), of.metric())
-            : new Figure.Of(of.measure(), of.workload(), of.size(), of.contender(), Metric.RATE_AT_A_TENTH));
+            ? new Figure.Of(
+                Measure.TEN_TIMES, of.workload(), of.size() / 10, of.contender(), of.metric())
+            : new Figure.Of(
+                of.measure(), of.workload(), of.size(), of.contender(), Metric.RATE_AT_A_TENTH));
   }
 
   private Stream<Figure> figures() {
@@ -111,7 +113,9 @@ record Finding(Goal goal, Figure figure, @Nullable Figure other) {
       return Optional.of(figure.median() < under.value());
     }
     return ratio()
-        .map(ratio -> bar instanceof Goal.Growth most ? ratio <= most.times() : ratio >= leastRatio());
+        .map(
+            ratio ->
+                bar instanceof Goal.Growth most ? ratio <= most.times() : ratio >= leastRatio());
   }
 
   /** Returns what keeps this from counting as the target's own measurement. */
@@ -123,7 +127,9 @@ record Finding(Goal goal, Figure figure, @Nullable Figure other) {
     if (figures().anyMatch(each -> each.runs().size() < ENOUGH_RUNS)) {
       doubts.add("fewer than " + ENOUGH_RUNS + " runs");
     }
-    if (other != null && !(goal.bar() instanceof Goal.Growth) && !other.started().equals(figure.started())) {
+    if (other != null
+        && !(goal.bar() instanceof Goal.Growth)
+        && !other.started().equals(figure.started())) {
       doubts.add("not interleaved");
     }
     Stream<Figure> own = goal.bar() instanceof Goal.Beside ? Stream.of(figure) : figures();

@@ -28,13 +28,16 @@ final class FirstCopy {
         false,
         (contender, number, watch) -> {
           double seconds =
-              contender == Contender.COPY ? pipe(bench, source, expected, watch) : mirror(bench, source, expected, watch);
+              contender == Contender.COPY
+                  ? pipe(bench, source, expected, watch)
+                  : mirror(bench, source, expected, watch);
           return Map.of(Metric.RATE, rows / seconds);
         });
     source.close();
   }
 
-  private static double mirror(Bench bench, LocalDatabase source, Expected expected, Watch watch) throws Exception {
+  private static double mirror(Bench bench, LocalDatabase source, Expected expected, Watch watch)
+      throws Exception {
     Mirror mirror = new Mirror(bench, source);
     mirror.target.execute("CHECKPOINT");
     watch.start(Map.of());
@@ -47,7 +50,8 @@ final class FirstCopy {
     return seconds;
   }
 
-  private static double pipe(Bench bench, LocalDatabase source, Expected expected, Watch watch) throws Exception {
+  private static double pipe(Bench bench, LocalDatabase source, Expected expected, Watch watch)
+      throws Exception {
     LocalDatabase target = bench.rig.targetServer.createDatabase("piped");
     target.execute(Orders.DEFINITION, "CHECKPOINT");
     double seconds;

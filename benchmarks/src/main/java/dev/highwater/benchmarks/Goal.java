@@ -30,8 +30,14 @@ record Goal(String title, Measure measure, Metric metric, Bar bar) {
       List.of(
           rate("JDBC sink alone", Measure.SINK, new Beside("Debezium's JDBC sink", DEBEZIUM, 2)),
           rate("JDBC sink alone", Measure.SINK, new Beside("a bare guarded upsert", UNNEST, 0.75)),
-          rate("Capture into RocketMQ", Measure.CAPTURE, new Beside("Debezium's engine", DEBEZIUM, 1.5)),
-          rate("End to end", Measure.END_TO_END, new Beside("Debezium's engine and sink", DEBEZIUM, 2.5)),
+          rate(
+              "Capture into RocketMQ",
+              Measure.CAPTURE,
+              new Beside("Debezium's engine", DEBEZIUM, 1.5)),
+          rate(
+              "End to end",
+              Measure.END_TO_END,
+              new Beside("Debezium's engine and sink", DEBEZIUM, 2.5)),
           new Goal(
               "End to end, JVM start included",
               Measure.END_TO_END,

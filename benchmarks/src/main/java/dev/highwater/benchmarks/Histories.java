@@ -22,7 +22,9 @@ final class Histories {
   /** Returns what the source's own statements said that they did. */
   static Histories traced(Load load) throws IOException {
     Histories histories = new Histories(load.workload.shape());
-    Event.read(load.trace()).stream().filter(event -> event.transaction() > 0).forEach(histories::add);
+    Event.read(load.trace()).stream()
+        .filter(event -> event.transaction() > 0)
+        .forEach(histories::add);
     return histories;
   }
 
@@ -57,11 +59,13 @@ final class Histories {
     hashes.forEach(
         (row, hash) -> {
           if (!hash.equals(published.hashes.get(row))) {
-            throw new IllegalStateException("The topic's changes of " + row + " differ from the source's.");
+            throw new IllegalStateException(
+                "The topic's changes of " + row + " differ from the source's.");
           }
         });
     if (published.hashes.size() != hashes.size()) {
-      throw new IllegalStateException("The topic has changes of rows that the source did not change.");
+      throw new IllegalStateException(
+          "The topic has changes of rows that the source did not change.");
     }
   }
 }

@@ -69,7 +69,8 @@ final class Latency {
           watch.stop();
           new Expected(source, List.of("orders"), Shape.NARROW).requireIn(mirror.target);
           Arrays.sort(millis);
-          return Map.of(Metric.P50, millis[millis.length / 2], Metric.P99, millis[millis.length / 100 * 99]);
+          return Map.of(
+              Metric.P50, millis[millis.length / 2], Metric.P99, millis[millis.length / 100 * 99]);
         });
     bench.rig.killAll();
     mirror.close();
@@ -113,7 +114,8 @@ final class Latency {
     BitSet seen = new BitSet();
     try (Connection connection = target.connect();
         Statement settings = connection.createStatement();
-        PreparedStatement query = connection.prepareStatement("SELECT id FROM orders WHERE id >= ?")) {
+        PreparedStatement query =
+            connection.prepareStatement("SELECT id FROM orders WHERE id >= ?")) {
       settings.execute("SET enable_seqscan = off; SET plan_cache_mode = force_generic_plan");
       while (seen.nextClearBit(0) < transactions) {
         LockSupport.parkNanos(INTERVAL);
@@ -134,7 +136,8 @@ final class Latency {
           }
         }
         if (System.nanoTime() > due(transactions) + PATIENCE) {
-          throw new IllegalStateException("Row " + (firstId + seen.nextClearBit(0)) + " has not reached the target.");
+          throw new IllegalStateException(
+              "Row " + (firstId + seen.nextClearBit(0)) + " has not reached the target.");
         }
       }
     }

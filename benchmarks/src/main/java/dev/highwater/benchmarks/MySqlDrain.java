@@ -112,7 +112,8 @@ final class MySqlDrain implements Callable<Integer> {
     }
   }
 
-  private static void makeFirstCopy(Rig rig, Probe probe, String table, int rows) throws SQLException {
+  private static void makeFirstCopy(Rig rig, Probe probe, String table, int rows)
+      throws SQLException {
     rig.startCapture();
     rig.startSink("sink");
     String lastRow = "SELECT count(*) FROM " + table + " WHERE id = " + (rows - 1);

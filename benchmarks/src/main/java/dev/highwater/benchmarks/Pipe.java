@@ -20,7 +20,10 @@ final class Pipe {
     try (OutputStream in =
         new PGCopyOutputStream(
             target.unwrap(PGConnection.class), "COPY " + to + " FROM STDIN BINARY", BUFFER)) {
-      source.unwrap(PGConnection.class).getCopyAPI().copyOut("COPY " + from + " TO STDOUT BINARY", in);
+      source
+          .unwrap(PGConnection.class)
+          .getCopyAPI()
+          .copyOut("COPY " + from + " TO STDOUT BINARY", in);
     }
   }
 

@@ -14,22 +14,39 @@ final class Plan {
 
   @Mixin final Series series = new Series();
 
-  @Option(names = "--only", split = ",", paramLabel = "CONTENDER", description = "Of ${COMPLETION-CANDIDATES}.")
+  @Option(
+      names = "--only",
+      split = ",",
+      paramLabel = "CONTENDER",
+      description = "Of ${COMPLETION-CANDIDATES}.")
   List<Contender> only = new ArrayList<>();
 
-  @Option(names = "--workload", split = ",", paramLabel = "NAME", description = "Of ${COMPLETION-CANDIDATES}.")
+  @Option(
+      names = "--workload",
+      split = ",",
+      paramLabel = "NAME",
+      description = "Of ${COMPLETION-CANDIDATES}.")
   List<Workload> workloads = new ArrayList<>();
 
-  @Option(names = "--changes", paramLabel = "N", description = "The changes, rows or transactions of a run.")
+  @Option(
+      names = "--changes",
+      paramLabel = "N",
+      description = "The changes, rows or transactions of a run.")
   @Nullable Integer changes;
 
   @Option(names = "--scale", paramLabel = "FACTOR", description = "Multiplies every size.")
   double scale = 1;
 
-  @Option(names = "--batch", paramLabel = "N", description = "The batch of each sink alone, and of Debezium's sink end to end.")
+  @Option(
+      names = "--batch",
+      paramLabel = "N",
+      description = "The batch of each sink alone, and of Debezium's sink end to end.")
   int batch = 5_000;
 
-  @Option(names = "--peer-jvm-option", paramLabel = "OPTION", description = "One more option for the peers' JVMs.")
+  @Option(
+      names = "--peer-jvm-option",
+      paramLabel = "OPTION",
+      description = "One more option for the peers' JVMs.")
   List<String> peerJvmOptions = new ArrayList<>();
 
   @Option(names = "--profile", description = "Record each JVM of each run with JFR.")
@@ -49,12 +66,16 @@ final class Plan {
 
   /** Returns whether the contenders run as they are published, so that their figures are kept. */
   boolean isRegular() {
-    return !profile && series.jvmOptions.isEmpty() && peerJvmOptions.isEmpty() && batch == new Plan().batch;
+    return !profile
+        && series.jvmOptions.isEmpty()
+        && peerJvmOptions.isEmpty()
+        && batch == new Plan().batch;
   }
 
   /** Returns a multiple of 1,000, and of 10,000 where a tenth of it is measured too. */
   int size(Measure measure, Workload workload) {
-    boolean tenth = List.of(Measure.END_TO_END, Measure.TEN_TIMES, Measure.VERIFY).contains(measure);
+    boolean tenth =
+        List.of(Measure.END_TO_END, Measure.TEN_TIMES, Measure.VERIFY).contains(measure);
     int step = tenth ? 10 * SIZE_STEP : SIZE_STEP;
     double size = scale * (changes == null ? measure.fullSize(workload) : changes);
     return Math.toIntExact(Math.max(1, Math.round(size / step)) * step);

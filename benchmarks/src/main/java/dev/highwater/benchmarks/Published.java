@@ -37,7 +37,8 @@ final class Published {
   /** Reads to the end of every queue, and returns how many changes there have been in all. */
   int readOn() throws Exception {
     for (int queue = 0; queue < offsets.length; queue++) {
-      for (List<MessageExt> some; !(some = topic.read(queue, offsets[queue], Integer.MAX_VALUE)).isEmpty(); ) {
+      for (List<MessageExt> some;
+          !(some = topic.read(queue, offsets[queue], Integer.MAX_VALUE)).isEmpty(); ) {
         offsets[queue] += some.size();
         for (MessageExt message : some) {
           if (!isSignal(message)) {
@@ -54,18 +55,22 @@ final class Published {
     char op = envelope.required("op").asText().charAt(0);
     JsonNode row = envelope.required(op == 'd' ? "before" : "after");
     List<String> values =
-        (op == 'd' ? columns.subList(0, 1) : columns).stream().map(name -> row.required(name).asText()).toList();
+        (op == 'd' ? columns.subList(0, 1) : columns)
+            .stream().map(name -> row.required(name).asText()).toList();
     histories.add(new Event(op, envelope.required("source").required("table").asText(), 1, values));
     storedAt.add(message.getStoreTimestamp());
   }
 
-  /** Returns changes a second by the broker's clock, after the first fifth, which covers the start. */
+  /**
+   * Returns changes a second by the broker's clock, after the first fifth, which covers the start.
+   */
   double rate() {
     long[] times = storedAt.stream().mapToLong(Long::longValue).sorted().toArray();
     long from = times[times.length / 5];
     long counted = storedAt.stream().filter(time -> time > from).count();
     if (counted == 0) {
-      throw new IllegalStateException("The backlog was one batch, which has no rate. Give more --changes.");
+      throw new IllegalStateException(
+          "The backlog was one batch, which has no rate. Give more --changes.");
     }
     return counted * 1e3 / (times[times.length - 1] - from);
   }

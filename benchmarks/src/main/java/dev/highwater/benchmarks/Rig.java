@@ -206,6 +206,8 @@ final class Rig {
 
   /** With the launcher's options. A later {@code -Xmx} replaces this one. */
   static ChildJvm.Builder jvm(String main, String... arguments) {
-    return ChildJvm.of(main).jvmOptions("@" + Checkout.JVM_OPTIONS, "-Xmx512m").arguments(arguments);
+    return ChildJvm.of(main)
+        .jvmOptions("@" + Checkout.JVM_OPTIONS, "-Xmx512m")
+        .arguments(arguments);
   }
 }

@@ -48,7 +48,10 @@ final class SessionWriter implements Replay.Writer<Change<Row>> {
         "postgresql",
         new TableName("public", table),
         shape.columns().stream()
-            .map(column -> new TableSchema.Field(column.name(), ColumnType.of(kind(column.type()), column.type().sql())))
+            .map(
+                column ->
+                    new TableSchema.Field(
+                        column.name(), ColumnType.of(kind(column.type()), column.type().sql())))
             .toList(),
         List.of("id"));
   }
@@ -69,12 +72,15 @@ final class SessionWriter implements Replay.Writer<Change<Row>> {
   public Change<Row> record(Event event, int number) {
     TableSchema schema = Objects.requireNonNull(schemas.get(event.table()));
     Key key = new Key(List.of("id"), List.of(event.id()));
-    Origin origin = new Origin(schema, key, new Position(1, event.transaction() + 1, number), Instant.EPOCH);
+    Origin origin =
+        new Origin(schema, key, new Position(1, event.transaction() + 1, number), Instant.EPOCH);
     if (event.isDelete()) {
       return new Change.Delete<>(origin, Optional.empty());
     }
     Row row = new Row(schema, event.values().toArray());
-    return event.op() == 'c' ? new Change.Insert<>(origin, row) : new Change.Update<>(origin, row, Optional.empty());
+    return event.op() == 'c'
+        ? new Change.Insert<>(origin, row)
+        : new Change.Update<>(origin, row, Optional.empty());
   }
 
   @Override

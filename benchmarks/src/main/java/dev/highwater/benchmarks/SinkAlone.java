@@ -16,7 +16,8 @@ final class SinkAlone {
   private SinkAlone() {}
 
   static void measure(Bench bench) throws Exception {
-    List<Contender> contenders = bench.plan.among(Contender.HIGHWATER, Contender.DEBEZIUM, Contender.UNNEST);
+    List<Contender> contenders =
+        bench.plan.among(Contender.HIGHWATER, Contender.DEBEZIUM, Contender.UNNEST);
     if (contenders.isEmpty()) {
       return;
     }
@@ -26,7 +27,8 @@ final class SinkAlone {
     }
     boolean cold = true;
     for (Workload workload : bench.plan.workloads(Workload.values())) {
-      try (Load load = new Load(bench.rig, workload, bench.plan.size(Measure.SINK, workload), true)) {
+      try (Load load =
+          new Load(bench.rig, workload, bench.plan.size(Measure.SINK, workload), true)) {
         load.write();
         Expected expected = load.expected();
         bench.race(
@@ -41,7 +43,14 @@ final class SinkAlone {
               if (contender == Contender.DEBEZIUM) {
                 load.define(target);
               }
-              Replay replay = new Replay(target.url(), load.trace(), workload.shape(), workload.rewrites(), Rig.QUEUES, bench.plan.batch);
+              Replay replay =
+                  new Replay(
+                      target.url(),
+                      load.trace(),
+                      workload.shape(),
+                      workload.rewrites(),
+                      Rig.QUEUES,
+                      bench.plan.batch);
               watch.start(Map.of("sink", sink.process()));
               double seconds = Double.parseDouble(sink.ask(replay.request()));
               watch.saveRecordings();

@@ -98,7 +98,8 @@ final class Verification {
       double seconds = Rig.secondsSince(start);
       if (status != expectedStatus || !verify.output().contains(expectedText)) {
         throw new IllegalStateException(
-            "verify was to exit with %s and print \"%s\". It exited with %s:\n%s".formatted(expectedStatus, expectedText, status, verify.output()));
+            "verify was to exit with %s and print \"%s\". It exited with %s:\n%s"
+                .formatted(expectedStatus, expectedText, status, verify.output()));
       }
       return seconds;
     }

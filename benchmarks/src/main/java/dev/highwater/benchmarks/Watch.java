@@ -99,9 +99,14 @@ final class Watch {
         .toAbsolutePath();
   }
 
-  private void save(Map<String, Long> jvms, String recording) throws IOException, InterruptedException {
+  private void save(Map<String, Long> jvms, String recording)
+      throws IOException, InterruptedException {
     for (Map.Entry<String, Long> jvm : jvms.entrySet()) {
-      jcmd(jvm.getValue(), "JFR.stop", "name=" + recording, "filename=\"" + file(jvm.getKey()) + "\"");
+      jcmd(
+          jvm.getValue(),
+          "JFR.stop",
+          "name=" + recording,
+          "filename=\"" + file(jvm.getKey()) + "\"");
     }
   }
 

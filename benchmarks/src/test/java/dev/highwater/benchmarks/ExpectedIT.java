@@ -22,7 +22,9 @@ class ExpectedIT {
 
       target.execute("UPDATE orders SET customer = 83 - customer WHERE id IN (41, 42)");
 
-      assertThatIllegalStateException().isThrownBy(() -> expected.requireIn(target)).withMessageContaining("(41,42,");
+      assertThatIllegalStateException()
+          .isThrownBy(() -> expected.requireIn(target))
+          .withMessageContaining("(41,42,");
     }
   }
 }

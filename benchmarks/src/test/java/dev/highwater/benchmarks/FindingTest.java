@@ -19,7 +19,11 @@ class FindingTest {
 
   private void add(Measure measure, int size, Contender contender, String started, Double... runs) {
     results.add(
-        new Figure(new Figure.Of(measure, Workload.MIXED, size, contender, Metric.RATE), List.of(runs), "this", started));
+        new Figure(
+            new Figure.Of(measure, Workload.MIXED, size, contender, Metric.RATE),
+            List.of(runs),
+            "this",
+            started));
   }
 
   private String table() {

@@ -17,7 +17,11 @@ class HistoriesTest {
   private final Histories source = of(FIRST, SECOND, OTHER);
 
   private static Event update(String id, String total, String seconds) {
-    return new Event('u', "orders", 1, List.of(id, "7", "paid", "1", total, "true", "2025-01-01T00:00:" + seconds));
+    return new Event(
+        'u',
+        "orders",
+        1,
+        List.of(id, "7", "paid", "1", total, "true", "2025-01-01T00:00:" + seconds));
   }
 
   private static Histories of(Event... events) {

@@ -1,4 +1,6 @@
-/** What the peers' processes share with the harness. It needs only the JDK and RocketMQ's client. */
+/**
+ * What the peers' processes share with the harness. It needs only the JDK and RocketMQ's client.
+ */
 @NullMarked
 package dev.highwater.benchmarks.shared;
 

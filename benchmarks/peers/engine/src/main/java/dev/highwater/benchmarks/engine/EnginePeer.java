@@ -77,9 +77,8 @@ public final class EnginePeer {
 
     settings.setProperty("max.batch.size", "4096");
     settings.setProperty("max.queue.size", "16384");
-    settings.setProperty("poll.interval.ms", "5");
-    // Without it a poll takes what little is there, and the broker spends more than the engine.
-    settings.setProperty("poll.dispatch.interval.ms", "100");
+    // A poll returns when its batch is full, or after this long. Less gives many small sends.
+    settings.setProperty("poll.interval.ms", "50");
     settings.setProperty("tombstones.on.delete", "false");
     settings.setProperty("extended.headers.enabled", "false");
     settings.setProperty("statistics.metrics.enabled", "false");
@@ -88,7 +87,8 @@ public final class EnginePeer {
     settings.setProperty("value.converter.decimal.format", "NUMERIC");
     System.getProperties().stringPropertyNames().stream()
         .filter(name -> name.startsWith("engine."))
-        .forEach(name -> settings.put(name.substring("engine.".length()), System.getProperty(name)));
+        .forEach(
+            name -> settings.put(name.substring("engine.".length()), System.getProperty(name)));
     return settings;
   }
 }

@@ -105,6 +105,12 @@ final class Records {
     SchemaAndValue key = keys.toConnectData(table, message.getKeys().getBytes(UTF_8));
     SchemaAndValue value = values.toConnectData(table, message.getBody());
     return new SinkRecord(
-        table, 0, key.schema(), key.value(), value.schema(), value.value(), message.getQueueOffset());
+        table,
+        0,
+        key.schema(),
+        key.value(),
+        value.schema(),
+        value.value(),
+        message.getQueueOffset());
   }
 }

@@ -58,7 +58,8 @@ public final class TopicSink {
   private List<SinkRecord> gather(int queue, long offset, Records records) throws Exception {
     List<SinkRecord> batch = new ArrayList<>();
     while (batch.size() < batchSize) {
-      List<MessageExt> messages = topic.read(queue, offset + batch.size(), batchSize - batch.size());
+      List<MessageExt> messages =
+          topic.read(queue, offset + batch.size(), batchSize - batch.size());
       if (messages.isEmpty()) {
         break;
       }
