@@ -94,11 +94,8 @@ final class CaptureAlone {
       bench.rig.await(
           "the first copy",
           () -> {
-            for (List<MessageExt> some;
-                !(some = topic.read(0, offset[0], Integer.MAX_VALUE)).isEmpty(); ) {
-              offset[0] += some.size();
-              ended[0] += (int) some.stream().filter(CaptureAlone::endsCopy).count();
-            }
+            offset[0] =
+                topic.readToEnd(0, offset[0], message -> ended[0] += endsCopy(message) ? 1 : 0);
             return ended[0] >= load.workload.tables().size();
           });
       agent(Contender.HIGHWATER).ask(STOP);

@@ -37,20 +37,15 @@ final class Published {
   /** Reads to the end of every queue, and returns how many changes there have been in all. */
   int readOn() throws Exception {
     for (int queue = 0; queue < offsets.length; queue++) {
-      for (List<MessageExt> some;
-          !(some = topic.read(queue, offsets[queue], Integer.MAX_VALUE)).isEmpty(); ) {
-        offsets[queue] += some.size();
-        for (MessageExt message : some) {
-          if (!isSignal(message)) {
-            add(message);
-          }
-        }
-      }
+      offsets[queue] = topic.readToEnd(queue, offsets[queue], this::add);
     }
     return storedAt.size();
   }
 
   private void add(MessageExt message) throws IOException {
+    if (isSignal(message)) {
+      return;
+    }
     JsonNode envelope = JSON.readTree(message.getBody());
     char op = envelope.required("op").asText().charAt(0);
     JsonNode row = envelope.required(op == 'd' ? "before" : "after");

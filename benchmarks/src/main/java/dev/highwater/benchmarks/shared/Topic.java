@@ -2,6 +2,7 @@ package dev.highwater.benchmarks.shared;
 
 import dev.highwater.rocketmq.BrokerAccess;
 import dev.highwater.rocketmq.TopicReader;
+import java.io.IOException;
 import java.util.List;
 import java.util.UUID;
 import org.apache.rocketmq.client.exception.MQClientException;
@@ -54,6 +55,26 @@ public final class Topic implements AutoCloseable {
   /** Returns the next messages, or none at the queue's end. */
   public List<MessageExt> read(int queue, long offset, int most) throws Exception {
     return reader.read(queue(queue), offset, Math.min(most, MOST_PULLED));
+  }
+
+  /** Takes messages, and may fail to read them. */
+  public interface Reader {
+    void take(MessageExt message) throws IOException;
+  }
+
+  /** Hands over all messages from {@code offset} on, and returns the offset behind them. */
+  public long readToEnd(int queue, long offset, Reader reader) throws Exception {
+    long next = offset;
+    while (true) {
+      List<MessageExt> some = read(queue, next, MOST_PULLED);
+      if (some.isEmpty()) {
+        return next;
+      }
+      for (MessageExt message : some) {
+        reader.take(message);
+      }
+      next += some.size();
+    }
   }
 
   /** Returns each queue's next offset. */
