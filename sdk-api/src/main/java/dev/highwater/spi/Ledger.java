@@ -14,6 +14,12 @@ public interface Ledger {
   /** Returns a checkpoint, and keeps other transactions from claiming it meanwhile. */
   Checkpoint claim(String stage, String queue);
 
+  /**
+   * Says that the queue has been given to this process. A target that can do so ends a transaction
+   * that keeps the checkpoint claimed, since its process may be frozen or cut off.
+   */
+  default void takeOver(String stage, String queue) {}
+
   /** Replaces a checkpoint that this transaction has claimed. */
   void save(Checkpoint checkpoint);
 

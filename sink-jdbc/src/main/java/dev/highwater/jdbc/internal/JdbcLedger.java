@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The part of a ledger whose SQL is the same in every database. */
 public abstract class JdbcLedger implements Ledger {
+  private static final String SELECT_CHECKPOINT = "select stage, queue, next_offset, state";
+
   private static final int PAGE_ROWS = 512;
   private static final int PAGE_BYTES = 8 << 20;
 
@@ -32,6 +34,11 @@ public abstract class JdbcLedger implements Ledger {
   /** Returns the clause that makes an insert set one column of a row that has the same key. */
   protected abstract String orReplace(String key, String column);
 
+  /** Returns what a claim also selects, so that others can find its transaction. */
+  protected String claimTrace() {
+    return "";
+  }
+
   /** Starts a query of the consumer's rows, whose first parameter is the consumer. */
   private String from(String table) {
     return " from " + store.bookkeeping(table) + " where consumer = ?";
@@ -39,7 +46,11 @@ public abstract class JdbcLedger implements Ledger {
 
   @Override
   public final Checkpoint claim(String stage, String queue) {
-    String claim = selectCheckpoints() + " and stage = ? and queue = ? for update";
+    String claim =
+        SELECT_CHECKPOINT
+            + claimTrace()
+            + from("checkpoints")
+            + " and stage = ? and queue = ? for update";
     return sql.first(claim, JdbcLedger::checkpoint, consumer, stage, queue)
         .or(
             () -> {
@@ -54,10 +65,6 @@ public abstract class JdbcLedger implements Ledger {
               return sql.first(claim, JdbcLedger::checkpoint, consumer, stage, queue);
             })
         .orElseThrow();
-  }
-
-  private String selectCheckpoints() {
-    return "select stage, queue, next_offset, state" + from("checkpoints");
   }
 
   private static Checkpoint checkpoint(ResultSet row) throws SQLException {
@@ -79,7 +86,7 @@ public abstract class JdbcLedger implements Ledger {
 
   @Override
   public final List<Checkpoint> checkpoints() {
-    return sql.query(selectCheckpoints(), JdbcLedger::checkpoint, consumer);
+    return sql.query(SELECT_CHECKPOINT + from("checkpoints"), JdbcLedger::checkpoint, consumer);
   }
 
   @Override

@@ -12,10 +12,21 @@ import java.util.regex.Pattern;
 public final class PostgresDialect implements Dialect {
   /**
    * READ COMMITTED lets a statement see what committed while a lock was awaited. A frozen process
-   * must give up its locks.
+   * must give up its locks, and also its waits for them, or each of those would get the lock in
+   * turn and sit out a minute of its own.
    */
   private static final String BEGIN =
-      "set transaction isolation level read committed; set local idle_in_transaction_session_timeout = '60s'";
+      """
+      set transaction isolation level read committed;
+      select set_config('idle_in_transaction_session_timeout', '60s', true),
+        set_config('highwater.lock_timeout', current_setting('lock_timeout'), true);
+      set local lock_timeout = '30s'""";
+
+  /** Handlers may be slow, and wait for locks as long as their session says. */
+  private static final String FOR_HANDLERS =
+      """
+      select set_config('idle_in_transaction_session_timeout', '10min', true),
+        set_config('lock_timeout', current_setting('highwater.lock_timeout'), true)""";
 
   /**
    * Immediate constraints fail where the row to blame can be found. Row security must fail, not
@@ -68,7 +79,7 @@ public final class PostgresDialect implements Dialect {
 
   @Override
   public void beforeHandlers(Sql sql) {
-    sql.execute("set local idle_in_transaction_session_timeout = '10min'");
+    sql.execute(FOR_HANDLERS);
   }
 
   @Override

@@ -8,15 +8,33 @@ import dev.highwater.jdbc.internal.JdbcLedger;
 import dev.highwater.jdbc.internal.Sql;
 import dev.highwater.spi.Dedupe;
 import dev.highwater.spi.ParkedChange;
+import dev.highwater.spi.SinkException;
+import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Checkpoints, notes and parked changes in the schema {@code highwater}. */
 final class PostgresLedger extends JdbcLedger {
+  private static final Logger LOG = LoggerFactory.getLogger(PostgresLedger.class);
   private static final int NOTES_LOCK = -1;
+  private static final String LOCK_TIMEOUT = "55P03";
+
+  /** The key of a claim's shared lock. It is negative, and so is no bucket's. */
+  private static final String TRACE = "hashtext(stage || queue) | (1 << 31)";
+
+  /** A role may end its own sessions. */
+  private static final String END_CLAIMANTS =
+      """
+      select a.pid, pg_terminate_backend(a.pid)
+      from (values (?, ?)) claim (stage, queue), pg_locks l join pg_stat_activity a using (pid)
+      where l.locktype = 'advisory' and l.objsubid = 2 and l.classid = ?::int::oid and l.objid = (%s)::oid
+        and a.datname = current_database() and a.usename = current_user and a.pid <> pg_backend_pid()"""
+          .formatted(TRACE);
 
   private final Sql sql;
   private final Bookkeeping.Registration consumer;
@@ -30,6 +48,39 @@ final class PostgresLedger extends JdbcLedger {
   @Override
   protected String orReplace(String key, String column) {
     return " on conflict (" + key + ") do update set " + column + " = excluded." + column;
+  }
+
+  /** Row locks are not listed anywhere, so a claim also takes a lock that is. */
+  @Override
+  protected String claimTrace() {
+    return ", pg_try_advisory_xact_lock_shared(" + consumer.lockSpace() + ", " + TRACE + ")";
+  }
+
+  /**
+   * The server would wait ten minutes for a handler, and for good for a client that stopped in the
+   * middle of a statement.
+   */
+  @Override
+  public void takeOver(String stage, String queue) {
+    try {
+      sql.attempt(
+          () -> {
+            sql.execute("set local lock_timeout = '5s'");
+            return claim(stage, queue);
+          });
+    } catch (SinkException e) {
+      if (!(e.getCause() instanceof SQLException cause
+          && LOCK_TIMEOUT.equals(cause.getSQLState()))) {
+        throw e;
+      }
+      for (int pid :
+          sql.query(END_CLAIMANTS, row -> row.getInt(1), stage, queue, consumer.lockSpace())) {
+        LOG.warn(
+            "Ended the target's session {}, which held queue {} after it was given to this process. Its work is undone, and done again here.",
+            pid,
+            queue);
+      }
+    }
   }
 
   @Override
