@@ -36,6 +36,7 @@
     <module>examples/spring-boot-handlers</module>
     <module>examples</module>
     <module>benchmarks</module>
+    <module>soak</module>
   </modules>
 
   <properties>
