@@ -76,10 +76,18 @@ class PeerTypesIT {
   private static String event(String connector, List<List<String>> columns, boolean withSchema) {
     String payload =
         "{\"op\":\"c\",\"source\":{\"connector\":\"%s\"},\"after\":{%s}}"
-            .formatted(connector, columns.stream().map(column -> '"' + column.get(0) + "\":" + column.get(2)).collect(joining(",")));
+            .formatted(
+                connector,
+                columns.stream()
+                    .map(column -> '"' + column.get(0) + "\":" + column.get(2))
+                    .collect(joining(",")));
     return withSchema
         ? "{\"schema\":{\"type\":\"struct\",\"fields\":[{\"field\":\"after\",\"type\":\"struct\",\"fields\":[%s]}]},\"payload\":%s}"
-            .formatted(columns.stream().map(column -> "{\"field\":\"" + column.get(0) + "\"," + column.get(1) + "}").collect(joining(",")), payload)
+            .formatted(
+                columns.stream()
+                    .map(column -> "{\"field\":\"" + column.get(0) + "\"," + column.get(1) + "}")
+                    .collect(joining(",")),
+                payload)
         : payload;
   }
 
@@ -87,12 +95,18 @@ class PeerTypesIT {
   private static Outcome apply(SessionFixture sink, String body) throws Exception {
     TableName table = TableName.parse("shop.t");
     PeerMessage message =
-        new PeerDecoder(new PeerSettings(Map.of("", table), Map.of(), Map.of("decimal.handling.mode", "precise")))
-            .read(new Delivery(0, body.getBytes(UTF_8), new Delivery.Label("", "{\"id\":1}", Map.of(), 0)))
+        new PeerDecoder(
+                new PeerSettings(
+                    Map.of("", table), Map.of(), Map.of("decimal.handling.mode", "precise")))
+            .read(
+                new Delivery(
+                    0, body.getBytes(UTF_8), new Delivery.Label("", "{\"id\":1}", Map.of(), 0)))
             .orElseThrow();
     List<Change<Row>> changes = new ArrayList<>();
-    for (Change<Row> change : ((PeerMessage.Rows) message).changes(() -> sink.session().describe(table))) {
-      Origin origin = new Origin(change.origin().schema(), change.key(), SourceTable.now(), Instant.EPOCH);
+    for (Change<Row> change :
+        ((PeerMessage.Rows) message).changes(() -> sink.session().describe(table))) {
+      Origin origin =
+          new Origin(change.origin().schema(), change.key(), SourceTable.now(), Instant.EPOCH);
       changes.add(
           change instanceof Change.Upsert<Row> upsert
               ? new Change.Insert<>(origin, upsert.row())
@@ -103,7 +117,12 @@ class PeerTypesIT {
 
   /** Each form of the event must give the row, and none may alter the table once it is there. */
   private static void assertEveryFormGives(
-      SessionFixture sink, String connector, List<List<String>> columns, Supplier<List<String>> rows, Supplier<List<String>> types, String row)
+      SessionFixture sink,
+      String connector,
+      List<List<String>> columns,
+      Supplier<List<String>> rows,
+      Supplier<List<String>> types,
+      String row)
       throws Exception {
     List<String> shape = types.get();
     for (boolean withSchema : List.of(true, false, true)) {
@@ -117,15 +136,31 @@ class PeerTypesIT {
   }
 
   private static void assertRefusesEncodedBytes(SessionFixture sink) throws Exception {
-    assertThat(apply(sink, event("postgresql", columns("id|'type':'int32'|1\nname|'type':'string'|'a'\nbin|'type':'string'|'00ff'"), true)).refusals())
+    assertThat(
+            apply(
+                    sink,
+                    event(
+                        "postgresql",
+                        columns(
+                            "id|'type':'int32'|1\nname|'type':'string'|'a'\nbin|'type':'string'|'00ff'"),
+                        true))
+                .refusals())
         .singleElement()
         .satisfies(refusal -> assertThat(refusal.cause()).contains("binary.handling.mode"));
   }
 
   /** A decimal that came as a string gets its type back with the agent's first backfill. */
   private static void handOverToTheAgent(SessionFixture sink) throws Exception {
-    apply(sink, event("mysql", columns("id|'type':'int32'|1\nprice|'type':'string'|'1.50'\nflag|'type':'boolean'|true\nname|'type':'string'|'a'"), true));
-    SourceTable agent = SourceTable.mysql("shop.t", "id:int", "price:decimal(9,2)", "flag:bit(1)", "name:varchar(5)");
+    apply(
+        sink,
+        event(
+            "mysql",
+            columns(
+                "id|'type':'int32'|1\nprice|'type':'string'|'1.50'\nflag|'type':'boolean'|true\nname|'type':'string'|'a'"),
+            true));
+    SourceTable agent =
+        SourceTable.mysql(
+            "shop.t", "id:int", "price:decimal(9,2)", "flag:bit(1)", "name:varchar(5)");
     Position snapshot = SourceTable.now();
     assertThat(sink.write(agent.backfilled(snapshot, "1", "2.50", "1", "b")).refusals()).isEmpty();
     sink.sweep(agent, snapshot);
@@ -149,8 +184,11 @@ class PeerTypesIT {
 
     @Test
     void aMissingTableIsMadeToFit() throws Exception {
-      assertEveryFormGives(this, "postgresql", FROM_POSTGRES, this::rows, this::types, ROW.formatted("t"));
-      assertThat(types()).contains("numeric(9,2)", "real", "interval", "bit(10)", "jsonb", "uuid", "integer[]", "point");
+      assertEveryFormGives(
+          this, "postgresql", FROM_POSTGRES, this::rows, this::types, ROW.formatted("t"));
+      assertThat(types())
+          .contains(
+              "numeric(9,2)", "real", "interval", "bit(10)", "jsonb", "uuid", "integer[]", "point");
     }
 
     @Test
@@ -162,14 +200,16 @@ class PeerTypesIT {
           create table shop.t (id bigint primary key, flag bit(1), name varchar(255) not null, code char(4), price shop.money, ratio real,
             bin bytea, day date, clock time, made timestamp, seen timestamptz(1), span interval, bits bit(10), doc json, uid uuid,
             tags smallint[], spot point)""");
-      assertEveryFormGives(this, "postgresql", FROM_POSTGRES, this::rows, this::types, ROW.formatted("1"));
+      assertEveryFormGives(
+          this, "postgresql", FROM_POSTGRES, this::rows, this::types, ROW.formatted("1"));
       assertRefusesEncodedBytes(this);
     }
 
     @Test
     void mySqlsTypesArriveAlikeFromDebeziumAndCanal() throws Exception {
       String row = "18446744073709551615|2023-11-14 22:13:20.123|-838:59:58.5|1|2155|";
-      Supplier<List<String>> rows = () -> target.query("select big, made, span, size, born, encode(spot, 'hex') from shop.t");
+      Supplier<List<String>> rows =
+          () -> target.query("select big, made, span, size, born, encode(spot, 'hex') from shop.t");
       assertEveryFormGives(this, "mysql", FROM_MYSQL, rows, this::types, row + POINT);
       assertThat(apply(this, FROM_CANAL).refusals()).isEmpty();
       assertThat(rows.get()).containsExactly(row + "null");
@@ -178,13 +218,15 @@ class PeerTypesIT {
     @Test
     void theAgentTakesOver() throws Exception {
       handOverToTheAgent(this);
-      assertThat(target.query("select id, price, flag::text, name from shop.t order by id")).containsExactly("1|2.50|1|b", "2|3.00|0|c");
+      assertThat(target.query("select id, price, flag::text, name from shop.t order by id"))
+          .containsExactly("1|2.50|1|b", "2|3.00|0|c");
       assertThat(types()).containsExactly("integer!", "numeric(9,2)", "bit(1)", "text");
     }
 
     @Test
     void theKeyIsDescribedInItsOwnOrder() {
-      target.execute("create table t (a int, b text, c int, _hw_version bytea, primary key (b, a) include (c))");
+      target.execute(
+          "create table t (a int, b text, c int, _hw_version bytea, primary key (b, a) include (c))");
       KnownTable table = session().describe(TableName.parse("public.t")).orElseThrow();
       assertThat(table.key()).containsExactly("b", "a");
       assertThat(table.fields()).extracting(TableSchema.Field::name).containsExactly("a", "b", "c");
@@ -209,7 +251,8 @@ class PeerTypesIT {
 
     @Test
     void aMissingTableIsMadeToFit() throws Exception {
-      assertEveryFormGives(this, "postgresql", FROM_POSTGRES, this::rows, this::types, ROW.formatted("ab  "));
+      assertEveryFormGives(
+          this, "postgresql", FROM_POSTGRES, this::rows, this::types, ROW.formatted("ab  "));
       assertThat(typeOf("t", "price")).isEqualTo("decimal(9,2)");
     }
 
@@ -220,14 +263,18 @@ class PeerTypesIT {
           create table t (ID bigint primary key, FLAG bit(1), Name varchar(255) not null, code char(4), price decimal(9,2), ratio float,
             bin varbinary(2), day date, clock time(6), made datetime(6), seen datetime(6), span text, bits bit(10), doc json, uid char(36),
             tags text, spot text) character set utf8mb4""");
-      assertEveryFormGives(this, "postgresql", FROM_POSTGRES, this::rows, this::types, ROW.formatted("ab"));
+      assertEveryFormGives(
+          this, "postgresql", FROM_POSTGRES, this::rows, this::types, ROW.formatted("ab"));
       assertRefusesEncodedBytes(this);
     }
 
     @Test
     void mySqlsTypesArriveAlikeFromDebeziumAndCanal() throws Exception {
       String row = "18446744073709551615|2023-11-14 22:13:20.123|-838:59:58.500000|1|2155";
-      Supplier<List<String>> rows = () -> target.query("select concat_ws('|', big, made, span, size, born, lower(hex(spot))) from t");
+      Supplier<List<String>> rows =
+          () ->
+              target.query(
+                  "select concat_ws('|', big, made, span, size, born, lower(hex(spot))) from t");
       assertEveryFormGives(this, "mysql", FROM_MYSQL, rows, this::types, row + "|" + POINT);
       assertThat(apply(this, FROM_CANAL).refusals()).isEmpty();
       assertThat(rows.get()).containsExactly(row);
@@ -236,7 +283,8 @@ class PeerTypesIT {
     @Test
     void theAgentTakesOver() throws Exception {
       handOverToTheAgent(this);
-      assertThat(target.query("select id, price, flag + 0, name from t order by id")).containsExactly("1|2.50|1|b", "2|3.00|0|c");
+      assertThat(target.query("select id, price, flag + 0, name from t order by id"))
+          .containsExactly("1|2.50|1|b", "2|3.00|0|c");
       assertThat(typeOf("t", "price")).isEqualTo("decimal(9,2)");
       assertThat(typeOf("t", "flag")).isEqualTo("tinyint(1)");
     }

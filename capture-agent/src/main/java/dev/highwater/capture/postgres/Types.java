@@ -1,8 +1,8 @@
 package dev.highwater.capture.postgres;
 
-import dev.highwater.spi.NativeKinds;
 import dev.highwater.ColumnType;
 import dev.highwater.ColumnType.Kind;
+import dev.highwater.spi.NativeKinds;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -94,6 +94,7 @@ final class Types {
           .map(kind -> new Type(new ColumnType(kind, true, entry.name()), entry.bare()));
     }
     return Optional.of(
-        new Type(ColumnType.of(NativeKinds.ofPostgres(entry.builtin()), entry.name()), entry.bare()));
+        new Type(
+            ColumnType.of(NativeKinds.ofPostgres(entry.builtin()), entry.name()), entry.bare()));
   }
 }

@@ -1,8 +1,8 @@
 package dev.highwater.jdbc.internal;
 
-import dev.highwater.spi.KnownTable;
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
+import dev.highwater.spi.KnownTable;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.Set;

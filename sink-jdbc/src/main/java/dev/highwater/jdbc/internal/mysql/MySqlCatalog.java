@@ -1,8 +1,6 @@
 package dev.highwater.jdbc.internal.mysql;
 
 import dev.highwater.ColumnType;
-import dev.highwater.spi.NativeKinds;
-import dev.highwater.spi.KnownTable;
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
 import dev.highwater.jdbc.internal.MirrorOptions;
@@ -13,6 +11,8 @@ import dev.highwater.jdbc.internal.TableRegistry;
 import dev.highwater.jdbc.internal.TableShape;
 import dev.highwater.jdbc.internal.TargetCatalog;
 import dev.highwater.jdbc.internal.TargetTable;
+import dev.highwater.spi.KnownTable;
+import dev.highwater.spi.NativeKinds;
 import dev.highwater.spi.SinkException;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,10 +1,10 @@
 package dev.highwater.jdbc.internal.postgres;
 
-import dev.highwater.TableSchema;
 import static java.util.stream.Collectors.joining;
 
 import dev.highwater.ColumnType;
 import dev.highwater.TableName;
+import dev.highwater.TableSchema;
 import dev.highwater.jdbc.internal.MirrorOptions;
 import dev.highwater.jdbc.internal.PostgresText;
 import dev.highwater.jdbc.internal.UnfitRowException;

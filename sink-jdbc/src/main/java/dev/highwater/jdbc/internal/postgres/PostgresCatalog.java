@@ -1,10 +1,8 @@
 package dev.highwater.jdbc.internal.postgres;
 
-import dev.highwater.ColumnType;
-import dev.highwater.spi.NativeKinds;
-import dev.highwater.spi.KnownTable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.highwater.ColumnType;
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
 import dev.highwater.jdbc.internal.MirrorOptions;
@@ -14,6 +12,8 @@ import dev.highwater.jdbc.internal.TableShape;
 import dev.highwater.jdbc.internal.TargetCatalog;
 import dev.highwater.jdbc.internal.TargetTable;
 import dev.highwater.jdbc.internal.postgres.Catalog.TargetColumn;
+import dev.highwater.spi.KnownTable;
+import dev.highwater.spi.NativeKinds;
 import dev.highwater.spi.SinkException;
 import java.util.Collection;
 import java.util.LinkedHashMap;
