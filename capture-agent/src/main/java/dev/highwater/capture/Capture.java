@@ -1,12 +1,15 @@
 package dev.highwater.capture;
 
 import dev.highwater.TableName;
+import dev.highwater.TableSchema;
 import dev.highwater.capture.spi.Outage;
 import dev.highwater.capture.spi.Source;
 import dev.highwater.capture.spi.SourceSession;
 import dev.highwater.rocketmq.BrokerAccess;
 import dev.highwater.rocketmq.BrokerNames;
+import dev.highwater.spi.Verdict;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Function;
@@ -127,6 +130,28 @@ public final class Capture {
    */
   public List<SourceTable> tables() {
     return ask(session -> session.inspector().tables());
+  }
+
+  /**
+   * Returns the shapes in which the selected tables are published. A table with no usable key has
+   * none. It changes nothing, and works while an agent runs.
+   *
+   * @throws IllegalStateException if the source is out of reach or refuses
+   */
+  public List<TableSchema> schemas() {
+    return ask(session -> session.inspector().schemas());
+  }
+
+  /**
+   * Runs the checks that a start runs, and those for risks that stop no start. It changes nothing,
+   * needs no broker, works while an agent runs, and reports a failure as a verdict.
+   */
+  public List<Verdict> diagnose() {
+    List<Verdict> verdicts = new ArrayList<>(inspection().diagnose(savedPosition()));
+    if (stateDir != null) {
+      verdicts.add(Verdict.required("state folder", new StateFile(stateDir)::findings));
+    }
+    return List.copyOf(verdicts);
   }
 
   private <T> T ask(Function<SourceSession, T> question) {

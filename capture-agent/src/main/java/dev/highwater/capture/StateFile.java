@@ -13,12 +13,14 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.highwater.capture.spi.Outage;
+import dev.highwater.spi.Check.Finding;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -81,6 +83,29 @@ final class StateFile implements StateStore {
     }
   }
 
+  /** Returns what {@link #load} would refuse, as far as that shows without writing. */
+  List<Finding> findings() {
+    Path existing = dir;
+    while (!Files.exists(existing) && existing.getParent() != null) {
+      existing = existing.getParent();
+    }
+    if (!Files.isDirectory(existing) || !Files.isWritable(existing)) {
+      return unusable(existing + " is not a folder that this user may write to").findings();
+    }
+    try {
+      peek();
+      return List.of();
+    } catch (CaptureRefusedException refusal) {
+      return refusal.findings();
+    }
+  }
+
+  private CaptureRefusedException unusable(String cause) {
+    return new CaptureRefusedException(
+        "The agent cannot keep its state in " + dir + ": " + cause + ".",
+        "Name a folder that it may write to.");
+  }
+
   private CaptureRefusedException unreadable(String cause) {
     return new CaptureRefusedException(
         "The agent's state in " + file + " cannot be read: " + cause + ".",
@@ -100,9 +125,7 @@ final class StateFile implements StateStore {
         }
       }
     } catch (IOException e) {
-      throw new CaptureRefusedException(
-          "The agent cannot keep its state in " + dir + ": " + e + ".",
-          "Name a folder that it may write to.");
+      throw unusable(e.toString());
     }
     if (hold == null) {
       throw new Outage("Another agent uses the state folder " + dir + ".");

@@ -145,7 +145,7 @@ final class Supervisor {
       // Once it runs, one table's trouble holds only that table: stopping would fill the source's
       // disk.
       if (!checkedBefore) {
-        findings.addAll(opened.tableCheck().run());
+        opened.tableChecks().forEach(check -> findings.addAll(check.run()));
       }
       if (findings.isEmpty()) {
         return opened;

@@ -111,6 +111,24 @@ class ProtocolTest {
   }
 
   @Test
+  void aLostLogIsWordedByItsSourceUnlessTheLastStartNeverGotThatFar() {
+    AgentState unannounced = open();
+    assertThat(causeOfLostLog(unannounced)).contains("the last start ended");
+    assertThat(
+            causeOfLostLog(
+                unannounced.published(
+                    100, unannounced.queues(), List.of(), unannounced.requests())))
+        .isEqualTo("the slot is missing");
+  }
+
+  private String causeOfLostLog(AgentState saved) {
+    world.state = saved;
+    world.retained = OptionalLong.empty();
+    assertThatThrownBy(this::open).isInstanceOf(Rig.Crash.class);
+    return world.state.breach();
+  }
+
+  @Test
   void copiedRowsWaitUntilTheStreamHasPassedTheirSnapshot() {
     AgentState state = open();
     Publisher publisher = new Publisher(SETTINGS, world, state.run(), state.queues());
@@ -149,7 +167,7 @@ class ProtocolTest {
     int sentBeforeSnapshot;
 
     @Override
-    public List<Check> checks() {
+    public List<Check.Named> checks() {
       return List.of();
     }
 
@@ -209,8 +227,8 @@ class ProtocolTest {
     }
 
     @Override
-    public Check tableCheck() {
-      return List::of;
+    public List<Check.Named> tableChecks() {
+      return List.of();
     }
 
     @Override

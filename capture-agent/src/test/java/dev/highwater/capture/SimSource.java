@@ -207,12 +207,12 @@ final class SimSource implements SourceSession {
   }
 
   @Override
-  public List<Check> checks() {
+  public List<Check.Named> checks() {
     throw new UnsupportedOperationException();
   }
 
   @Override
-  public Check tableCheck() {
+  public List<Check.Named> tableChecks() {
     throw new UnsupportedOperationException();
   }
 

@@ -1,7 +1,9 @@
 package dev.highwater.redis;
 
 import dev.highwater.spi.Dedupe;
+import dev.highwater.spi.Verdict;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
 import redis.clients.jedis.UnifiedJedis;
@@ -63,6 +65,13 @@ public final class RedisDedupe implements Dedupe {
   @Override
   public Session open(String consumer) {
     return new RedisSession(links.get(), consumer, expiry);
+  }
+
+  @Override
+  public List<Verdict> diagnose() {
+    try (Link link = links.get()) {
+      return new RedisDiagnosis(link).verdicts();
+    }
   }
 
   @Override

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.rocketmq.auth.authentication.provider.LocalAuthenticationMetadataProvider;
+import org.apache.rocketmq.auth.authorization.provider.LocalAuthorizationMetadataProvider;
 import org.apache.rocketmq.auth.config.AuthConfig;
 import org.apache.rocketmq.common.BrokerConfig;
 import org.apache.rocketmq.common.namesrv.NamesrvConfig;
@@ -149,6 +150,8 @@ record BrokerSettings(int port, Path dir, BrokerOptions options) {
     config.setAuthConfigPath(accounts().toString());
     config.setAuthenticationEnabled(true);
     config.setAuthenticationMetadataProvider(LocalAuthenticationMetadataProvider.class.getName());
+    config.setAuthorizationEnabled(true);
+    config.setAuthorizationMetadataProvider(LocalAuthorizationMetadataProvider.class.getName());
     config.setInitAuthenticationUser(
         JSON.toJSONString(Map.of("username", keys.accessKey(), "password", keys.secretKey())));
     return config;

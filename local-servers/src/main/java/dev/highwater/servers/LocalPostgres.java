@@ -33,6 +33,9 @@ public final class LocalPostgres implements AutoCloseable {
   /** The newest version that the build fetches. */
   public static final String NEWEST = "19.0.0";
 
+  /** As a setting's value, leaves it at PostgreSQL's own default, which ALTER SYSTEM can change. */
+  public static final String STOCK = "(stock)";
+
   private static final Map<String, String> DEFAULTS =
       Map.of(
           "wal_level", "logical",
@@ -73,6 +76,7 @@ public final class LocalPostgres implements AutoCloseable {
     log = dir.resolve("postgres.log");
     settings.putAll(DEFAULTS);
     settings.putAll(overrides);
+    settings.values().removeIf(STOCK::equals);
     settings.put("listen_addresses", Ports.LOOPBACK);
     settings.put("port", Integer.toString(port));
     if (!Files.exists(command.data().resolve("PG_VERSION"))) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.highwater.Key;
 import dev.highwater.Position;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,11 @@ import org.jspecify.annotations.Nullable;
 public interface Dedupe {
   /** Does not connect yet. Sessions of different consumers share nothing. */
   Session open(String consumer);
+
+  /** Checks that marks can be kept. It stores nothing, and reports a failure as a verdict. */
+  default List<Verdict> diagnose() {
+    return List.of(Verdict.skipped("marks", "This kind of store has no checks."));
+  }
 
   /** A row, within a {@code scope} that names its table and whose marks these are. */
   record RowId(String scope, Key key) {

@@ -6,9 +6,12 @@ import com.google.cloud.bigquery.BigQuery;
 import com.google.cloud.bigquery.DatasetId;
 import com.google.cloud.bigquery.storage.v1.BigQueryWriteClient;
 import dev.highwater.TableName;
+import dev.highwater.TableSchema;
 import dev.highwater.spi.Sink;
 import dev.highwater.spi.SinkSession;
+import dev.highwater.spi.Verdict;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -127,6 +130,11 @@ public final class BigQuerySink implements Sink {
         options,
         consumer,
         bytes -> usage.updateAndGet(sum -> new Usage(sum.merges() + 1, sum.bytesBilled() + bytes)));
+  }
+
+  @Override
+  public List<Verdict> diagnose(String consumer, List<TableSchema> tables) {
+    return Diagnosis.run(options, consumer, tables);
   }
 
   @Override

@@ -12,6 +12,13 @@ import java.io.IOException;
 /** Google's two clients, and whether they are ours to close. */
 record Clients(BigQuery jobs, BigQueryWriteClient appends, boolean owned) implements AutoCloseable {
 
+  /** Returns the user's clients, or else signs in. */
+  static Clients of(Options options) {
+    return options.clients != null
+        ? options.clients
+        : withDefaultCredentials(options.dataset.getProject());
+  }
+
   static Clients withDefaultCredentials(String project) {
     try {
       GoogleCredentials credentials =

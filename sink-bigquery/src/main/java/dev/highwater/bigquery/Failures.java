@@ -19,7 +19,7 @@ final class Failures {
           "jobInternalError",
           "tableUnavailable",
           "timeout");
-  private static final String ROLES =
+  static final String ROLES =
       "\nGrant the account roles/bigquery.dataEditor on the dataset and roles/bigquery.jobUser on the project. Creating the dataset takes roles/bigquery.user.";
   private static final String SIGN_IN =
       "\nRenew the credentials: check GOOGLE_APPLICATION_CREDENTIALS, or run gcloud auth application-default login.";

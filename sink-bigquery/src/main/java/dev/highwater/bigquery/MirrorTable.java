@@ -86,6 +86,14 @@ final class MirrorTable {
     return publish(found, shown);
   }
 
+  /** Refuses, as {@link #setUp} does, a name that is another's. It changes nothing. */
+  void requireNames() {
+    List.of(view, rows, log).forEach(this::own);
+    if (options.history) {
+      own(history);
+    }
+  }
+
   /** Returns null if the log or the merged rows have been dropped. */
   @Nullable Found find() {
     Table logged = own(log);

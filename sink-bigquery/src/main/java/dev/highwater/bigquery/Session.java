@@ -49,10 +49,7 @@ final class Session implements SinkSession {
 
   /** Tells {@code billed} the bytes billed for each MERGE. */
   static Session open(Options options, String consumer, LongConsumer billed) {
-    Clients clients =
-        options.clients != null
-            ? options.clients
-            : Clients.withDefaultCredentials(options.dataset.getProject());
+    Clients clients = Clients.of(options);
     Session session;
     try {
       session = new Session(clients, options, consumer, billed);

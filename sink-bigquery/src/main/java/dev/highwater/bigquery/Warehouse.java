@@ -38,6 +38,7 @@ import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -68,15 +69,16 @@ final class Warehouse {
 
   /** Creates the dataset if it is missing. */
   Warehouse(BigQuery client, DatasetId dataset, @Nullable String wanted) {
+    this(
+        client,
+        dataset,
+        lookUp(client, dataset).orElseGet(() -> created(client, dataset, wanted)),
+        wanted);
+  }
+
+  private Warehouse(BigQuery client, DatasetId dataset, Dataset found, @Nullable String wanted) {
     this.client = client;
     this.dataset = dataset;
-    String action = "open the dataset " + dataset.getDataset();
-    Dataset found = call(action, () -> client.getDataset(dataset));
-    if (found == null) {
-      unlessPresent(
-          action, () -> client.create(DatasetInfo.newBuilder(dataset).setLocation(wanted).build()));
-      found = present(call(action, () -> client.getDataset(dataset)), dataset.getDataset());
-    }
     this.location = found.getLocation();
     if (wanted != null && !wanted.equalsIgnoreCase(location)) {
       throw SinkException.blocking(
@@ -88,6 +90,33 @@ final class Warehouse {
               + wanted
               + ". Correct the location, or name another dataset.");
     }
+  }
+
+  /** Returns nothing if the dataset is missing. */
+  static Optional<Warehouse> existing(BigQuery client, DatasetId dataset, @Nullable String wanted) {
+    return lookUp(client, dataset).map(found -> new Warehouse(client, dataset, found, wanted));
+  }
+
+  private static Optional<Dataset> lookUp(BigQuery client, DatasetId dataset) {
+    return call(opening(dataset), () -> Optional.ofNullable(client.getDataset(dataset)));
+  }
+
+  private static Dataset created(BigQuery client, DatasetId dataset, @Nullable String location) {
+    unlessPresent(
+        opening(dataset),
+        () -> client.create(DatasetInfo.newBuilder(dataset).setLocation(location).build()));
+    return present(lookUp(client, dataset).orElse(null), dataset.getDataset());
+  }
+
+  private static String opening(DatasetId dataset) {
+    return "open the dataset " + dataset.getDataset();
+  }
+
+  /** Returns those of the permissions that the account does not have on a table. */
+  List<String> lacking(String table, List<String> permissions) {
+    List<String> held =
+        call("test permissions", () -> client.testIamPermissions(id(table), permissions));
+    return permissions.stream().filter(permission -> !held.contains(permission)).toList();
   }
 
   TableId id(String table) {
@@ -153,13 +182,17 @@ final class Warehouse {
                   .setLabels(Map.of(FORMAT_LABEL, FORMAT))
                   .build());
     }
-    if (!FORMAT.equals(table.getLabels().get(FORMAT_LABEL))) {
-      throw SinkException.blocking(
-          quoted(name)
-              + " was not made by this version of Highwater. Use the version that made it, or another dataset.");
-    }
+    requireFormat(table);
     keepForGood(table);
     return table;
+  }
+
+  void requireFormat(Table table) {
+    if (!FORMAT.equals(table.getLabels().get(FORMAT_LABEL))) {
+      throw SinkException.blocking(
+          quoted(table.getTableId().getTable())
+              + " was not made by this version of Highwater. Use the version that made it, or another dataset.");
+    }
   }
 
   /** Changes only what {@code change} sets. */

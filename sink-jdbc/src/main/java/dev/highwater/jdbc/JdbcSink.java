@@ -1,16 +1,20 @@
 package dev.highwater.jdbc;
 
 import dev.highwater.TableName;
+import dev.highwater.TableSchema;
 import dev.highwater.jdbc.internal.ConnectionSource;
-import dev.highwater.jdbc.internal.Dialect;
 import dev.highwater.jdbc.internal.JdbcSession;
 import dev.highwater.jdbc.internal.MirrorOptions;
+import dev.highwater.jdbc.internal.TargetDiagnosis;
 import dev.highwater.jdbc.internal.mysql.MySqlDialect;
+import dev.highwater.jdbc.internal.mysql.MySqlProbe;
 import dev.highwater.jdbc.internal.postgres.PostgresDialect;
+import dev.highwater.jdbc.internal.postgres.PostgresProbe;
 import dev.highwater.spi.JdbcUrl;
 import dev.highwater.spi.Sink;
 import dev.highwater.spi.SinkException;
 import dev.highwater.spi.SinkSession;
+import dev.highwater.spi.Verdict;
 import java.util.List;
 import java.util.Locale;
 import javax.sql.DataSource;
@@ -96,13 +100,23 @@ public final class JdbcSink implements Sink {
 
   @Override
   public SinkSession open(String consumer) {
-    return JdbcSession.open(connections, product -> dialect(product, consumer), options);
+    return JdbcSession.open(connections, name -> product(name, consumer).dialect(), options);
   }
 
-  private Dialect dialect(String product, String consumer) {
+  @Override
+  public List<Verdict> diagnose(String consumer, List<TableSchema> tables) {
+    return TargetDiagnosis.run(
+        connections, name -> product(name, consumer), options, consumer, tables);
+  }
+
+  private TargetDiagnosis.Product product(String product, String consumer) {
     return switch (product.toLowerCase(Locale.ROOT)) {
-      case "postgresql" -> new PostgresDialect(consumer, options);
-      case "mysql", "mariadb" -> new MySqlDialect(consumer, options);
+      case "postgresql" ->
+          new TargetDiagnosis.Product(
+              new PostgresDialect(consumer, options), new PostgresProbe(consumer, options));
+      case "mysql", "mariadb" ->
+          new TargetDiagnosis.Product(
+              new MySqlDialect(consumer, options), new MySqlProbe(consumer, options));
       default ->
           throw SinkException.blocking(
               "The target is "

@@ -11,7 +11,6 @@ import dev.highwater.capture.spi.Survey;
 import dev.highwater.capture.spi.TableReader;
 import dev.highwater.capture.spi.Tables;
 import dev.highwater.spi.Check;
-import dev.highwater.spi.Check.Finding;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalLong;
@@ -59,17 +58,13 @@ final class MySqlSession implements SourceSession {
   }
 
   @Override
-  public List<Check> checks() {
-    return List.of(
-        () -> {
-          List<Finding> findings = new ServerCheck(sql, server).run();
-          return findings.isEmpty() ? inventory.unloggedDatabases() : findings;
-        });
+  public List<Check.Named> checks() {
+    return new ServerCheck(sql, server).checks(inventory::unloggedDatabases);
   }
 
   @Override
-  public Check tableCheck() {
-    return inventory::findings;
+  public List<Check.Named> tableChecks() {
+    return List.of(new Check.Named("tables, keys and grants", inventory::findings));
   }
 
   @Override

@@ -43,6 +43,10 @@ final class Server {
     return sql.named("SHOW GLOBAL VARIABLES");
   }
 
+  boolean hasBinlog() {
+    return sql.one("SELECT @@log_bin", row -> row.getBoolean(1));
+  }
+
   /** Returns where the next transaction will be written. */
   Coordinates end() {
     return status(row -> Coordinates.of(row.getString("File"), row.getLong("Position")));

@@ -8,25 +8,45 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Whether the server logs whole rows in a form that can be read, and lets this user read them. */
-record ServerCheck(Sql sql, Server server) implements Check {
+record ServerCheck(Sql sql, Server server) {
+  static final String NO_BINLOG = "The source's log_bin is OFF, so it keeps no log of its changes.";
+
   private static final Pattern MAY_STREAM =
       Pattern.compile(
           "GRANT [A-Z_, ]*(REPLICATION (SLAVE|REPLICA)(,| ON)|ALL PRIVILEGES ON \\*\\.\\*)");
 
-  @Override
-  public List<Finding> run() {
+  /** Takes the check that the binlog holds the selected databases, which needs the others first. */
+  List<Check.Named> checks(Check loggedDatabases) {
     if (!server.isAtLeast(5, 7)) {
-      return List.of(
+      Finding tooOld =
           new Finding(
-              "The source is MySQL " + server.version() + ".", "Upgrade it to 5.7 or later."));
+              "The source is MySQL " + server.version() + ".", "Upgrade it to 5.7 or later.");
+      return List.of(new Check.Named("version", () -> List.of(tooOld)));
     }
+    return List.of(
+        new Check.Named(
+            "binlog settings",
+            () -> {
+              List<Finding> findings = settings();
+              if (showsBinlog()) {
+                findings.addAll(loggedDatabases.run());
+              }
+              return findings;
+            }),
+        new Check.Named("replication grants", this::grants));
+  }
+
+  boolean showsBinlog() {
+    return server.hasBinlog() && mayAskForPosition();
+  }
+
+  private List<Finding> settings() {
     List<Finding> findings = new ArrayList<>();
     Map<String, String> variables = server.variables();
-    boolean logs = "ON".equals(variables.get("log_bin"));
-    if (!logs) {
+    if (!server.hasBinlog()) {
       findings.add(
           new Finding(
-              "The source's log_bin is OFF, so it keeps no log of its changes.",
+              NO_BINLOG,
               "Put log_bin=binlog and server_id=1 under [mysqld] in its option file, and restart it."));
     }
     require(variables, "binlog_format", "ROW", findings);
@@ -39,11 +59,16 @@ record ServerCheck(Sql sql, Server server) implements Check {
               "The source is a replica, and does not log the changes that it replicates.",
               "Capture the primary, or put log_slave_updates=ON in the replica's option file and restart it."));
     }
+    return findings;
+  }
+
+  private List<Finding> grants() {
+    List<Finding> findings = new ArrayList<>();
     if (sql.list("SHOW GRANTS", row -> row.getString(1)).stream()
         .noneMatch(grant -> MAY_STREAM.matcher(grant).lookingAt())) {
       findings.add(missingGrant("REPLICATION SLAVE", "read the binlog"));
     }
-    if (logs && !mayAskForPosition()) {
+    if (server.hasBinlog() && !mayAskForPosition()) {
       findings.add(missingGrant("REPLICATION CLIENT", "ask for the binlog's position"));
     }
     return findings;
@@ -61,18 +86,20 @@ record ServerCheck(Sql sql, Server server) implements Check {
       Map<String, String> variables, String name, String wanted, List<Finding> findings) {
     String value = variables.getOrDefault(name, wanted);
     if (!value.equalsIgnoreCase(wanted)) {
-      boolean persists = !server.isMariaDb() && server.isAtLeast(8, 0);
       findings.add(
           new Finding(
               "The source's %s is %s, so whole rows cannot be read from its binlog."
                   .formatted(name, value),
-              "Run: SET %s %s = '%s';%s Sessions that are open keep the old value until they reconnect."
-                  .formatted(
-                      persists ? "PERSIST" : "GLOBAL",
-                      name,
-                      wanted,
-                      persists ? "" : " Put it in the option file too.")));
+              setting(name, "'" + wanted + "'")
+                  + "\nSessions that are open keep the old value until they reconnect."));
     }
+  }
+
+  /** Returns the words that set a variable for good. */
+  String setting(String name, String value) {
+    return !server.isMariaDb() && server.isAtLeast(8, 0)
+        ? "Run: SET PERSIST %s = %s;".formatted(name, value)
+        : "Run: SET GLOBAL %s = %s;\nPut it in the option file too.".formatted(name, value);
   }
 
   private boolean mayAskForPosition() {

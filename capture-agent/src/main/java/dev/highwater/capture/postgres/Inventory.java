@@ -3,13 +3,14 @@ package dev.highwater.capture.postgres;
 import dev.highwater.TableName;
 import dev.highwater.capture.spi.Outage;
 import dev.highwater.capture.spi.Tables;
+import dev.highwater.spi.Check;
 import dev.highwater.spi.Check.Finding;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -18,7 +19,12 @@ import java.util.stream.Stream;
  * changed.
  */
 final class Inventory {
-  private record Entry(Table table, Map<String, String> facts, List<Finding> findings) {}
+  private record Entry(
+      Table table, Map<String, String> facts, List<Finding> faults, List<Finding> denials) {
+    List<Finding> findings() {
+      return Stream.concat(faults.stream(), denials.stream()).toList();
+    }
+  }
 
   private final Sql sql;
   private final Catalog catalog;
@@ -64,14 +70,24 @@ final class Inventory {
     return Optional.ofNullable(byName.get(name));
   }
 
-  /** Returns all that keeps a table from being captured. */
-  List<Finding> findings() {
-    Collection<Entry> all = entries().values();
-    return Stream.concat(
-            selection.unmatched(listed).stream(),
-            all.stream().flatMap(entry -> findings(entry).stream()))
-        .distinct()
-        .toList();
+  /** Returns checks for all that keeps a table from being captured. */
+  List<Check.Named> checks() {
+    return List.of(
+        new Check.Named(
+            "tables",
+            () -> {
+              entries();
+              return selection.unmatched(listed);
+            }),
+        forEach("keys and replica identity", Entry::faults),
+        forEach("grants on tables", Entry::denials),
+        forEach("published tables", entry -> publications.findings(entry.table())));
+  }
+
+  private Check.Named forEach(String name, Function<Entry, List<Finding>> check) {
+    return new Check.Named(
+        name,
+        () -> entries().values().stream().map(check).flatMap(List::stream).distinct().toList());
   }
 
   private List<Finding> findings(Entry entry) {
@@ -135,10 +151,10 @@ final class Inventory {
             .describe(table.oid(), catalog.rulesOf(table.name()))
             .filter(found -> found.name().equals(table.name()))
             .ifPresent(
-                found ->
-                    now.put(
-                        table.oid(),
-                        new Entry(found, own, new TableCheck(sql, catalog, found).run())));
+                found -> {
+                  TableCheck check = new TableCheck(sql, catalog, found);
+                  now.put(table.oid(), new Entry(found, own, check.faults(), check.denials()));
+                });
       }
     }
     entries = now;

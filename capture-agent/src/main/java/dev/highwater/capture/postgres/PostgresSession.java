@@ -59,18 +59,26 @@ final class PostgresSession implements SourceSession {
 
   @Override
   public Inspector inspector() {
-    return new PostgresInspector(slot, inventory);
+    return new PostgresInspector(sql, slot, inventory);
   }
 
   @Override
-  public List<Check> checks() {
+  public List<Check.Named> checks() {
     return List.of(
-        server, slot, () -> inventory.publications().creationFindings(inventory.selected()));
+        new Check.Named("wal_level", server::walLevel),
+        new Check.Named("max_wal_senders", server::senders),
+        new Check.Named("replication grant", server::grant),
+        new Check.Named("replication slot", slot),
+        new Check.Named(
+            "free slots",
+            () -> slot.state().isPresent() ? List.of() : slot.roomFor(Slot.needed(sql))),
+        new Check.Named(
+            "publication", () -> inventory.publications().creationFindings(inventory.selected())));
   }
 
   @Override
-  public Check tableCheck() {
-    return inventory::findings;
+  public List<Check.Named> tableChecks() {
+    return inventory.checks();
   }
 
   @Override
@@ -160,9 +168,8 @@ final class PostgresSession implements SourceSession {
       done.add(
           "Left the replication slot "
               + slot.name()
-              + ", since nothing shows that Highwater made it. It keeps the log until you run: SELECT pg_drop_replication_slot("
-              + Sql.literal(slot.name())
-              + ");");
+              + ", since nothing shows that Highwater made it. It keeps the log until you run: "
+              + Slot.dropping(slot.name()));
     }
     done.addAll(inventory.publications().drop());
     return done;

@@ -2,13 +2,11 @@ package dev.highwater.capture.postgres;
 
 import dev.highwater.capture.CaptureRefusedException;
 import dev.highwater.capture.spi.Outage;
-import dev.highwater.spi.Check;
 import dev.highwater.spi.Check.Finding;
-import java.util.ArrayList;
 import java.util.List;
 
 /** That the server can decode its log, and lets this user read it. */
-record ServerCheck(Sql sql, Connections connections) implements Check {
+record ServerCheck(Sql sql, Connections connections) {
 
   /** Refuses a server whose catalog the other checks could not read. */
   void requireSupportedPrimary() {
@@ -22,32 +20,38 @@ record ServerCheck(Sql sql, Connections connections) implements Check {
     }
   }
 
-  @Override
-  public List<Finding> run() {
-    List<Finding> findings = new ArrayList<>();
+  List<Finding> walLevel() {
     String level = setting("wal_level");
-    if (!level.equals("logical")) {
-      findings.add(
-          new Finding(
-              "The source's wal_level is " + level + ", so its log holds no row changes.",
-              "ALTER SYSTEM SET wal_level = logical;\nThen restart the server."));
+    if (level.equals("logical")) {
+      return List.of();
     }
+    return List.of(
+        new Finding(
+            "The source's wal_level is " + level + ", so its log holds no row changes.",
+            "ALTER SYSTEM SET wal_level = logical;\nThen restart the server."));
+  }
+
+  List<Finding> senders() {
     int senders = Integer.parseInt(setting("max_wal_senders"));
-    if (senders < Slot.needed(sql)) {
-      findings.add(
-          new Finding(
-              "The source's max_wal_senders is %s, and the agent needs %s."
-                  .formatted(senders, Slot.needed(sql)),
-              "ALTER SYSTEM SET max_wal_senders = 10;\nThen restart the server."));
+    if (senders >= Slot.needed(sql)) {
+      return List.of();
     }
-    if (senders > 0 && !mayReplicate()) {
-      String user = sql.one("SELECT session_user", row -> row.getString(1));
-      findings.add(
-          new Finding(
-              "The user " + user + " may not read the source's log.",
-              "ALTER ROLE " + Sql.identifier(user) + " REPLICATION;"));
+    return List.of(
+        new Finding(
+            "The source's max_wal_senders is %s, and the agent needs %s."
+                .formatted(senders, Slot.needed(sql)),
+            "ALTER SYSTEM SET max_wal_senders = 10;\nThen restart the server."));
+  }
+
+  List<Finding> grant() {
+    if (setting("max_wal_senders").equals("0") || mayReplicate()) {
+      return List.of();
     }
-    return findings;
+    String user = sql.one("SELECT session_user", row -> row.getString(1));
+    return List.of(
+        new Finding(
+            "The user " + user + " may not read the source's log.",
+            "ALTER ROLE " + Sql.identifier(user) + " REPLICATION;"));
   }
 
   /** Tries it, since hosted servers grant this in ways of their own. */
@@ -58,6 +62,10 @@ record ServerCheck(Sql sql, Connections connections) implements Check {
     } catch (SqlFailure failure) {
       if (failure.is(SqlFailure.NO_PRIVILEGE)) {
         return false;
+      }
+      // With every sender taken, perhaps by the running agent, nothing speaks against the user.
+      if (failure.is(SqlFailure.TOO_MANY_CONNECTIONS)) {
+        return true;
       }
       throw failure;
     }

@@ -14,7 +14,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The replication slot that keeps the log for the agent. As a check: that it can be used or made.
+ * The replication slot that keeps the log for the agent. As a check: that it is fit for that, if it
+ * exists.
  */
 record Slot(Sql sql, Connections connections, String name) implements Check {
   private static final Logger LOG = LoggerFactory.getLogger(Slot.class);
@@ -112,37 +113,36 @@ record Slot(Sql sql, Connections connections, String name) implements Check {
 
   @Override
   public List<Finding> run() {
-    State state = state().orElse(null);
-    if (state == null) {
-      return roomForSlots();
-    }
-    if (state.isFitForAgent()) {
-      return List.of();
-    }
-    return List.of(
-        new Finding(
-            misfit(state),
-            "Name another slot. Or, if nothing needs this one:\nSELECT pg_drop_replication_slot("
-                + Sql.literal(name)
-                + ");"));
+    return state().filter(state -> !state.isFitForAgent()).stream()
+        .map(
+            state ->
+                new Finding(
+                    misfit(state),
+                    "Name another slot. Or, if nothing needs this one:\n" + dropping(name)))
+        .toList();
   }
 
-  private List<Finding> roomForSlots() {
+  static String dropping(String slot) {
+    return "SELECT pg_drop_replication_slot(" + Sql.literal(slot) + ");";
+  }
+
+  /** Reports if the server cannot make this many more slots. */
+  List<Finding> roomFor(int more) {
     int most =
         sql.one("SELECT current_setting('max_replication_slots')::int", row -> row.getInt(1));
     int used =
         sql.one(
             sql.version().adapt("SELECT count(*) FROM pg_replication_slots WHERE NOT {temporary}"),
             row -> row.getInt(1));
-    if (most - used >= needed(sql)) {
+    if (most - used >= more) {
       return List.of();
     }
     return List.of(
         new Finding(
             "The source has %s free replication slot(s), and the agent needs %s."
-                .formatted(most - used, needed(sql)),
+                .formatted(most - used, more),
             "Drop slots that nothing needs. Or run this and restart the server:\nALTER SYSTEM SET max_replication_slots = "
-                + (used + needed(sql))
+                + (used + more)
                 + ";"));
   }
 
@@ -214,7 +214,7 @@ record Slot(Sql sql, Connections connections, String name) implements Check {
 
   void drop() {
     if (!sql.has(Feature.WAITING_SLOT_DROP)) {
-      sql.execute("SELECT pg_drop_replication_slot(" + Sql.literal(name) + ")");
+      sql.execute(dropping(name));
       return;
     }
     try (Sql replication = connections.openForReplication()) {

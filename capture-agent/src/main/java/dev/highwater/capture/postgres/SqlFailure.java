@@ -10,6 +10,7 @@ final class SqlFailure extends Outage {
   static final String NO_PRIVILEGE = "42501";
   static final String UNDEFINED_OBJECT = "42704";
   static final String LOCK_TIMEOUT = "55P03";
+  static final String TOO_MANY_CONNECTIONS = "53300";
   static final String NO_FREE_SLOT = "53400";
   static final String NO_SUCH_FILE = "58P01";
 

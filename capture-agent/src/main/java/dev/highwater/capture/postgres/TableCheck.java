@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * That all of a table's changes are logged with a key, and that the agent may read all its rows.
@@ -23,10 +24,18 @@ record TableCheck(Sql sql, Catalog catalog, Table table) implements Check {
 
   @Override
   public List<Finding> run() {
-    List<Finding> findings = new ArrayList<>(table.misfits());
-    if (findings.isEmpty()) {
-      findings.addAll(loggingProblems());
-    }
+    return Stream.concat(faults().stream(), denials().stream()).toList();
+  }
+
+  /** Returns what is wrong with the table itself, or with its rules. */
+  List<Finding> faults() {
+    List<Finding> misfits = table.misfits();
+    return misfits.isEmpty() ? loggingProblems() : misfits;
+  }
+
+  /** Returns what keeps the agent from reading its rows. */
+  List<Finding> denials() {
+    List<Finding> findings = new ArrayList<>();
     sql.list(ACCESS, this::accessProblems, table.published().toArray(String[]::new), table.oid())
         .forEach(findings::addAll);
     return findings;

@@ -1,7 +1,9 @@
 package dev.highwater.capture.spi;
 
+import dev.highwater.TableSchema;
 import dev.highwater.capture.LogUse;
 import dev.highwater.capture.SourceTable;
+import dev.highwater.spi.Verdict;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -11,11 +13,17 @@ import java.util.OptionalLong;
  */
 public interface Inspector {
   /**
-   * Takes one or two short queries.
+   * Takes a few short queries.
    *
    * @param saved the agent's saved position, for a source that does not keep one itself
    */
   LogUse logUse(OptionalLong saved);
 
   List<SourceTable> tables();
+
+  /** Returns the shapes in which rows would be published, of those tables that have one. */
+  List<TableSchema> schemas();
+
+  /** Checks what a start does not: all that time may mend, and all that is only a risk. */
+  List<Verdict> advice(OptionalLong saved);
 }

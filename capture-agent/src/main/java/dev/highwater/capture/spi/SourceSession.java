@@ -9,13 +9,13 @@ public interface SourceSession extends AutoCloseable {
   Inspector inspector();
 
   /** Returns what must hold for anything to be captured. */
-  List<Check> checks();
+  List<Check.Named> checks();
 
   /**
-   * Returns the check that every table that is named exists and can be captured. Only a start runs
-   * it.
+   * Returns the checks that every table that is named exists and can be captured. A start runs
+   * them, and a reconnection does not.
    */
-  Check tableCheck();
+  List<Check.Named> tableChecks();
 
   /** Makes the source log the captured tables. It is an outage if another agent reads the log. */
   Survey prepare();

@@ -16,6 +16,7 @@ public final class Conditions {
   private Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
   volatile boolean jobsHeld;
   volatile String rejectedText;
+  volatile String withheld;
 
   /** Each reading is a millisecond later. */
   public synchronized Instant now() {
@@ -36,6 +37,11 @@ public final class Conditions {
   public synchronized void loseReply(String request) {
     faults.add(
         new Fault(request, true, new Refusal(503, "backendError", "Injected loss of a reply")));
+  }
+
+  /** Has a test of permissions leave out those that start with this text. */
+  public void withhold(String permissions) {
+    withheld = permissions;
   }
 
   /** While this is set, jobs stay running. */

@@ -16,6 +16,7 @@ import com.google.api.services.bigquery.model.TableCell;
 import com.google.api.services.bigquery.model.TableFieldSchema;
 import com.google.api.services.bigquery.model.TableRow;
 import com.google.api.services.bigquery.model.TableSchema;
+import com.google.api.services.bigquery.model.TestIamPermissionsRequest;
 import com.google.common.base.Throwables;
 import com.google.gson.Gson;
 import com.google.gson.JsonParser;
@@ -109,6 +110,18 @@ record RestApi(Datasets datasets) implements HttpHandler {
       return serve(space, "get dataset", () -> Refusal.found(space.dataset, name));
     }
     String table = path.group(4);
+    if (table != null && table.endsWith(":testIamPermissions")) {
+      space.table(table.substring(0, table.indexOf(':')));
+      List<String> held =
+          body(exchange, TestIamPermissionsRequest.class).getPermissions().stream()
+              .filter(
+                  asked ->
+                      space.conditions.withheld == null
+                          || !asked.startsWith(space.conditions.withheld))
+              .toList();
+      return serve(
+          space, "test permissions", () -> held.isEmpty() ? Map.of() : Map.of("permissions", held));
+    }
     Table sent =
         method.equals("POST") || method.equals("PATCH") ? body(exchange, Table.class) : null;
     return serve(

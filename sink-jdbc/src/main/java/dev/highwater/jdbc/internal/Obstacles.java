@@ -37,7 +37,11 @@ final class Obstacles {
 
   /** Returns what stands in the way of writing to a registered table. */
   List<Obstacle> of(Sql sql, TableName target) {
-    Set<TableName> mirrored = registry.allTargets(sql);
+    return of(sql, target, registry.allTargets(sql));
+  }
+
+  /** As above, if these tables are mirrored. */
+  List<Obstacle> of(Sql sql, TableName target, Set<TableName> mirrored) {
     Reading known = reading;
     if (known.freshUntil() - System.nanoTime() <= 0) {
       known = new Reading(interference.cascades(sql, mirrored), System.nanoTime() + FRESH_NANOS);

@@ -2,9 +2,11 @@ package dev.highwater.jdbc.internal.mysql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.highwater.TableName;
 import dev.highwater.jdbc.internal.MirrorOptions;
 import dev.highwater.jdbc.internal.Sql;
 import dev.highwater.spi.SinkException;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -46,14 +48,39 @@ final class MySqlBookkeeping {
 
   private MySqlBookkeeping() {}
 
-  static MySqlStore register(Sql sql, Server server, String consumer, MirrorOptions options) {
-    lockDefinitions(sql, server);
-    if (sql.first(
+  static List<TableName> tables(Server server) {
+    return Stream.of(TABLES.split(";\n"))
+        .map(table -> new TableName(server.database(), PREFIX + table.split(" ", 2)[0]))
+        .toList();
+  }
+
+  static boolean exists(Sql sql, Server server) {
+    return sql.first(
             "select 1 from information_schema.tables where table_schema = ? and table_name = ?",
             row -> true,
             server.database(),
             PREFIX + "format")
-        .isEmpty()) {
+        .isPresent();
+  }
+
+  /** Returns the stored format version, if there is one yet, and refuses another release's. */
+  static Optional<Integer> checkedFormat(Sql sql, Server server) {
+    Optional<Integer> format =
+        sql.first("select version from " + server.bookkeeping("format"), row -> row.getInt(1));
+    if (format.isPresent() && format.get() != FORMAT) {
+      throw SinkException.blocking(
+          "The target's tables highwater_* have format version "
+              + format.get()
+              + ", and this release reads "
+              + FORMAT
+              + ". Run the release that wrote them, or a later one.");
+    }
+    return format;
+  }
+
+  static MySqlStore register(Sql sql, Server server, String consumer, MirrorOptions options) {
+    lockDefinitions(sql, server);
+    if (!exists(sql, server)) {
       sql.define(
           Stream.of(TABLES.split(";\n"))
               .map(table -> table.split(" ", 2))
@@ -66,17 +93,8 @@ final class MySqlBookkeeping {
                           + server.tableOptions())
               .toList());
     }
-    Optional<Integer> format =
-        sql.first("select version from " + server.bookkeeping("format"), row -> row.getInt(1));
-    if (format.isEmpty()) {
+    if (checkedFormat(sql, server).isEmpty()) {
       sql.update("insert into " + server.bookkeeping("format") + " values (?)", FORMAT);
-    } else if (format.get() != FORMAT) {
-      throw SinkException.blocking(
-          "The target's tables highwater_* have format version "
-              + format.get()
-              + ", and this release reads "
-              + FORMAT
-              + ". Run the release that wrote them, or a later one.");
     }
     Supplier<Optional<MySqlStore>> find =
         () ->

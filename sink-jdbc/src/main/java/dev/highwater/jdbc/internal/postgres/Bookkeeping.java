@@ -104,15 +104,11 @@ final class Bookkeeping {
 
   private Bookkeeping() {}
 
-  static Registration register(Sql sql, String consumer) {
-    lockDefinitions(sql);
-    if (!Catalog.hasSchema(sql, SCHEMA)) {
-      sql.define(List.of("CREATE SCHEMA " + SCHEMA));
-    }
-    if (Catalog.find(sql, new TableName(SCHEMA, "format")).isEmpty()) {
-      sql.execute(TABLES);
-      sql.update("insert into highwater.format values (?)", FORMAT);
-    }
+  static boolean exists(Sql sql) {
+    return Catalog.find(sql, new TableName(SCHEMA, "format")).isPresent();
+  }
+
+  static void requireFormat(Sql sql) {
     int format = sql.first("select version from highwater.format", row -> row.getInt(1)).orElse(0);
     if (format != FORMAT) {
       throw SinkException.blocking(
@@ -122,6 +118,18 @@ final class Bookkeeping {
               + FORMAT
               + ". Run the release that wrote it, or a later one.");
     }
+  }
+
+  static Registration register(Sql sql, String consumer) {
+    lockDefinitions(sql);
+    if (!Catalog.hasSchema(sql, SCHEMA)) {
+      sql.define(List.of("CREATE SCHEMA " + SCHEMA));
+    }
+    if (!exists(sql)) {
+      sql.execute(TABLES);
+      sql.update("insert into highwater.format values (?)", FORMAT);
+    }
+    requireFormat(sql);
     Sql.RowReader<Registration> reader =
         row -> new Registration(row.getInt(1), consumer, row.getString(2));
     String newId = UUID.randomUUID().toString().substring(24);
