@@ -43,6 +43,7 @@ final class Supervisor {
   private volatile Optional<String> holdUp = Optional.of("Capture is starting.");
   private boolean checkedBefore;
   private long reportedAt;
+  private int tablesLogged = -1;
 
   Supervisor(Settings settings, Source source, Queues queues, StateStore store) {
     this.settings = settings;
@@ -165,10 +166,11 @@ final class Supervisor {
     try {
       Run run = Run.start(settings, opening, opened, queues, store, worker, clock);
       status.recovered("Capture is running again.");
-      LOG.info(
-          "Capturing {} table(s) to the topic {}.",
-          opening.tables().captured().size(),
-          queues.topic());
+      int tables = opening.tables().captured().size();
+      if (tables != tablesLogged) {
+        tablesLogged = tables;
+        LOG.info("Capturing {} table(s) to the topic {}.", tables, queues.topic());
+      }
       holdUp = Optional.empty();
       long capturedBefore = captured.get();
       int idleSteps = 0;

@@ -6,7 +6,6 @@ import dev.highwater.cli.config.ConfigurationException;
 import dev.highwater.cli.config.Need;
 import dev.highwater.cli.status.Words;
 import dev.highwater.runtime.ParkedChanges;
-import dev.highwater.runtime.ParkedChanges.Entry;
 import dev.highwater.runtime.RemoteControl;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -57,7 +56,10 @@ final class ParkedCommand {
     }
 
     /** Shows each chosen change with its cause, and returns their ids. */
-    Set<String> show(ParkedChanges parked, Predicate<Entry> chosen, Consumer<Entry> more) {
+    Set<String> show(
+        ParkedChanges parked,
+        Predicate<ParkedChanges.Entry> chosen,
+        Consumer<ParkedChanges.Entry> more) {
       Set<String> shown = new HashSet<>();
       parked.forEach(
           entry -> {
@@ -121,7 +123,7 @@ final class ParkedCommand {
         say(choice.nothing());
         return ExitCode.OK;
       }
-      Predicate<Entry> chosen = entry -> tried.containsKey(entry.id());
+      Predicate<ParkedChanges.Entry> chosen = entry -> tried.containsKey(entry.id());
       parked.retry(chosen);
       Set<String> left =
           show(
@@ -188,7 +190,7 @@ final class ParkedCommand {
     }
   }
 
-  private static String subject(Entry entry) {
+  private static String subject(ParkedChanges.Entry entry) {
     return entry
         .change()
         .map(ParkedCommand::subject)

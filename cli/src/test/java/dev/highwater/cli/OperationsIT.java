@@ -7,22 +7,34 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.highwater.cli.config.Configuration;
 import dev.highwater.cli.config.Need;
+import dev.highwater.jdbc.JdbcSink;
+import dev.highwater.runtime.Handler;
 import dev.highwater.runtime.Highwater;
+import dev.highwater.runtime.ParkedChanges;
 import dev.highwater.runtime.Pipeline;
 import dev.highwater.runtime.RemoteAgent;
 import dev.highwater.runtime.RocketMq;
 import dev.highwater.servers.ChildJvm;
 import dev.highwater.servers.LocalBroker;
 import dev.highwater.servers.LocalDatabase;
+import dev.highwater.servers.LocalPostgres;
 import dev.highwater.servers.Ports;
+import dev.highwater.test.MemoryFeed;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.File;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,7 +45,7 @@ class OperationsIT {
       changes_applied_total changes_stale_total changes_deduplicated_total changes_parked_total parked
       batch_seconds_bucket latency_seconds_bucket backlog breaker_open blocked tables_incomplete
       holes_total slot_lag_bytes slot_retained_bytes changes_captured_total"""
-          .split("\\s+");
+          .split("\\s+", -1);
 
   @TempDir Path dir;
 
@@ -108,6 +120,74 @@ class OperationsIT {
     }
   }
 
+  @Test
+  void statusAnswersWhileEveryServerHangs() throws IOException {
+    try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+        Commands commands = new Commands(dir)) {
+      String yaml =
+          """
+          name: silent
+          source: {url: 'jdbc:postgresql://HERE/a', tables: [public.t]}
+          rocketmq: {name-server: 'HERE'}
+          target: {url: 'jdbc:postgresql://HERE/b'}
+          """;
+      String file =
+          commands.file("a.yaml", yaml.replace("HERE", "127.0.0.1:" + silent.getLocalPort()));
+      Answer.to("status", file, "--timeout", "1s")
+          .shows(
+              1,
+              "The source gave no answer",
+              "RocketMQ gave no answer",
+              "The target gave no answer");
+    }
+  }
+
+  @Test
+  void aServiceReleasesAHandlersLineAndRestartsOnOneRegistry() {
+    MeterRegistry registry = new SimpleMeterRegistry();
+    MemoryFeed feed = new MemoryFeed(1, 10);
+    Handler picky =
+        Handler.on("public.items")
+            .parkFailures()
+            .each(
+                change -> {
+                  if (change.position().commit() == 1) {
+                    throw new IllegalArgumentException("not this one");
+                  }
+                });
+    try (LocalDatabase target = LocalPostgres.shared().createDatabase("service")) {
+      Highwater service =
+          Highwater.pipeline("service")
+              .from(feed)
+              .to(JdbcSink.at(target.url()).user(target.user()))
+              .handlers(picky)
+              .meters(registry);
+      try (Pipeline first = service.start()) {
+        feed.publish(RedisFixture.item(1, 1));
+        feed.publish(RedisFixture.item(1, 2));
+        patiently().until(() -> first.parked().count() == 2);
+        List<ParkedChanges.Entry> gone = new ArrayList<>();
+        first
+            .parked()
+            .discard(entry -> entry.change().orElseThrow().position().commit() == 1, gone::add);
+        assertThat(gone)
+            .singleElement()
+            .extracting(ParkedChanges.Entry::cause)
+            .asString()
+            .contains("not this one");
+        first.parked().retry(entry -> true);
+        assertThat(first.parked().count()).isZero();
+      }
+      try (Pipeline second = service.start()) {
+        IntStream.rangeClosed(3, 5).forEach(version -> feed.publish(RedisFixture.item(1, version)));
+        patiently().until(() -> second.status().handled() == 3);
+        assertThat(registry.get("highwater.changes.handled").functionCounter().count())
+            .isEqualTo(3);
+        assertThat(registry.get("highwater.state").tag("state", "running").gauge().value()).isOne();
+      }
+    }
+  }
+
   /** With no sink, no agent, and no broker in the file. */
   private static void handleParked(LocalDatabase target, String file) {
     String listed =
@@ -166,7 +246,7 @@ class OperationsIT {
 
       // The local servers bring logging settings of their own, which a service does not have.
       String classPath =
-          Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+          Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
               .filter(entry -> !entry.contains("local-servers"))
               .collect(Collectors.joining(File.pathSeparator));
       Process service =

@@ -12,6 +12,10 @@ import dev.highwater.servers.Ports;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.rocketmq.common.namesrv.NamesrvConfig;
+import org.apache.rocketmq.namesrv.NamesrvController;
+import org.apache.rocketmq.remoting.netty.NettyClientConfig;
+import org.apache.rocketmq.remoting.netty.NettyServerConfig;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -114,19 +118,20 @@ class OutagesTrial {
       ChildJvm run = commands.start(highwater("run", file).jvmOptions("-Duser.home=" + home));
       awaitStatus(file, 0, "Nothing is stuck.");
 
-      ChildJvm newcomer =
-          commands.start(
-              "wait",
-              commands.file(
-                  "b.yaml",
-                  yaml.replace("name: ", "name: other")
-                      + "rocketmq: {name-server: '127.0.0.1:%s', topic: %s}"
-                          .formatted(
-                              Files.readString(dir.resolve("state/broker-port")), source.name())),
-              "--timeout",
-              "3s");
-      assertThat(newcomer.awaitExit()).isOne();
-      assertThat(newcomer.output().lines()).hasSizeLessThan(4);
+      for (int i = 1; i <= 7; i++) {
+        target.execute("ALTER TABLE t" + i + " ADD CHECK (id > 1)");
+        source.execute("INSERT INTO t" + i + " VALUES (1)");
+      }
+      awaitStatus(file, 1, "The target lacks 7 parked changes.");
+      patiently()
+          .untilAsserted(
+              () -> {
+                ChildJvm held = commands.start("wait", file, "--timeout", "1s");
+                assertThat(held.awaitExit()).isOne();
+                assertThat(held.output())
+                    .contains("and 3 more tables are held back")
+                    .hasLineCount(1);
+              });
 
       assertThat(run.stop()).isZero();
       assertThat(home).isEmptyDirectory();
@@ -149,6 +154,30 @@ class OutagesTrial {
       assertThat(demo.stop()).isZero();
       assertThat(Path.of(file).getParent()).doesNotExist();
       patiently().until(() -> parts.stream().noneMatch(ProcessHandle::isAlive));
+    }
+  }
+
+  @Test
+  void aNameServerWithNoBrokerIsNotBlamedOnTheAgent() throws Exception {
+    NamesrvConfig settings = new NamesrvConfig();
+    settings.setKvConfigPath(dir.resolve("kv.json").toString());
+    settings.setConfigStorePath(dir.resolve("namesrv.properties").toString());
+    NettyServerConfig listener = new NettyServerConfig();
+    listener.setBindAddress("127.0.0.1");
+    listener.setListenPort(Ports.free());
+    NettyClientConfig client = new NettyClientConfig();
+    client.setScanAvailableNameSrv(false);
+    NamesrvController nameServer = new NamesrvController(settings, listener, client);
+    try (LocalDatabase target = LocalPostgres.shared().createDatabase("replica");
+        Commands commands = new Commands(dir)) {
+      nameServer.initialize();
+      nameServer.start();
+      String yaml =
+          new Mirror(target, target).yaml("public.t", "127.0.0.1:" + listener.getListenPort());
+      String file = commands.file("a.yaml", yaml.replaceAll("source: .*\n", ""));
+      Answer.to("status", file).shows(1, ": Stuck at the broker", "no broker is registered");
+    } finally {
+      nameServer.shutdown();
     }
   }
 

@@ -38,20 +38,38 @@ public final class TopicReader {
   private final String group;
 
   /** Takes the group under which the broker checks access. No offset is stored for it. */
-  public TopicReader(MQClientInstance client, String topic, String group) { this(client, List.of(topic), group); }
+  public TopicReader(MQClientInstance client, String topic, String group) {
+    this(client, List.of(topic), group);
+  }
 
-/** Looks into several topics as into one, which is missing only if all are. */
-public TopicReader(MQClientInstance client, List<String> topics, String group) { this.client = client; this.topics = topics;
+  /** Looks into several topics as into one, which is missing only if all are. */
+  public TopicReader(MQClientInstance client, List<String> topics, String group) {
+    this.client = client;
+    this.topics = topics;
     this.group = group;
   }
 
   /** Returns the queues of the brokers that are up, and fails if the topic is missing. */
   public List<MessageQueue> queues()
-      throws MQClientException, RemotingException, InterruptedException { List<MessageQueue> queues = new ArrayList<>(); int missing = 0;
-for (String topic : topics) { try { queues.addAll(queuesOf(topic)); } catch (MQClientException e) { if (e.getResponseCode() != ResponseCode.TOPIC_NOT_EXIST || ++missing == topics.size()) { throw e; } } }
-return queues; }
+      throws MQClientException, RemotingException, InterruptedException {
+    List<MessageQueue> queues = new ArrayList<>();
+    int missing = 0;
+    for (String topic : topics) {
+      try {
+        queues.addAll(queuesOf(topic));
+      } catch (MQClientException e) {
+        if (e.getResponseCode() != ResponseCode.TOPIC_NOT_EXIST || ++missing == topics.size()) {
+          throw e;
+        }
+      }
+    }
+    return queues;
+  }
 
-private List<MessageQueue> queuesOf(String topic) throws MQClientException, RemotingException, InterruptedException { List<MessageQueue> queues = List.copyOf(
+  private List<MessageQueue> queuesOf(String topic)
+      throws MQClientException, RemotingException, InterruptedException {
+    List<MessageQueue> queues =
+        List.copyOf(
             MQClientInstance.topicRouteData2TopicSubscribeInfo(
                 topic,
                 client
@@ -74,6 +92,17 @@ private List<MessageQueue> queuesOf(String topic) throws MQClientException, Remo
         return List.of();
       }
       throw e;
+    }
+  }
+
+  /** Fails if no broker is up, since a name server then answers as if no topic existed. */
+  public void requireBroker() throws MQBrokerException, RemotingException, InterruptedException {
+    if (client
+        .getMQClientAPIImpl()
+        .getBrokerClusterInfo(TIMEOUT_MILLIS)
+        .getBrokerAddrTable()
+        .isEmpty()) {
+      throw new IllegalStateException("no broker is registered. Start the broker.");
     }
   }
 

@@ -34,11 +34,16 @@ public interface RemoteAgent extends AutoCloseable {
   /**
    * What the agent last said of itself.
    *
+   * @param queues how many it writes
    * @param tables those that it captures
    * @param obstacles for each table that it cannot capture, a sentence with the fix
    */
   record Heartbeat(
-      Instant sentAt, List<TableName> tables, List<Backfill> backfills, List<String> obstacles) {}
+      Instant sentAt,
+      int queues,
+      List<TableName> tables,
+      List<Backfill> backfills,
+      List<String> obstacles) {}
 
   /**
    * How far a table has been copied.

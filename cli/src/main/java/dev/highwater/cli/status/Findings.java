@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Judges readings. Where one failure explains another, only the first is a finding. */
 final class Findings {
@@ -39,6 +40,7 @@ final class Findings {
   static List<Finding> of(Readings readings, String file) {
     Findings findings = new Findings(readings, file);
     findings.servers();
+    findings.queues();
     findings.agent();
     findings.sink();
     findings.speed();
@@ -69,6 +71,27 @@ final class Findings {
                     trouble + " " + run("doctor")));
   }
 
+  /** A name server leaves out the queues of a broker that is down. */
+  private void queues() {
+    if (readings.queues().value().isEmpty() || has(Leg.BROKER)) {
+      return;
+    }
+    int listed = readings.backlogs().size();
+    int written = readings.heartbeat().map(Heartbeat::queues).orElse(0);
+    if (listed < written) {
+      stuck(
+          Leg.BROKER,
+          "the broker, which offers %s of the agent's %s queues".formatted(listed, written),
+          "Start each broker that has queues of the topic.");
+    } else if (listed == 0
+        && (readings.hasOtherProducers() || readings.agent().omission().isPresent())) {
+      stuck(
+          Leg.BROKER,
+          "the broker, which has no such topic",
+          "Check its name, and that its producer runs.");
+    }
+  }
+
   private Optional<String> brokerFailure() {
     return readings
         .agent()
@@ -80,13 +103,17 @@ final class Findings {
 
   /** An agent lets go of the log while the broker is away, and is silent while the source is. */
   private void agent() {
-    if (readings.hasOtherProducers() || brokerFailure().isPresent() || readings.log().failure().isPresent()) {
+    if (readings.hasOtherProducers() || has(Leg.BROKER) || readings.log().failure().isPresent()) {
       return;
     }
     String start = "See that highwater capture or highwater run is running, and read its log.";
     Optional<Duration> silence = readings.heartbeatAge().filter(age -> age.compareTo(SILENCE) > 0);
     if (readings.agent().value().filter(Optional::isEmpty).isPresent()) {
-      stuck(Leg.AGENT, "the agent, which has not written to the topic", start);
+      stuck(
+          Leg.AGENT,
+          "the agent, which has not written to the topic",
+          start
+              + "\nIf it has written before, check rocketmq.topic and the brokers that hold the topic.");
     } else if (readings.log().value().filter(log -> !log.active()).isPresent()) {
       stuck(Leg.AGENT, "the agent, which is not reading the source's log", start);
     } else if (silence.isPresent()) {
@@ -142,7 +169,8 @@ final class Findings {
                   slow.get(0).queue(),
                   Words.count(slow.get(0).messages(), "message")),
           "If that does not shrink, look for locks on the target, and read the sink's log.");
-    } else if (!has(Leg.AGENT) && !has(Leg.LOG) && readings.heartbeat().isPresent()) {
+    } else if (Stream.of(Leg.LOG, Leg.AGENT, Leg.BROKER).noneMatch(this::has)
+        && readings.heartbeat().isPresent()) {
       readings
           .delay()
           .filter(Findings::isLate)
@@ -160,7 +188,10 @@ final class Findings {
     return time.compareTo(DELAY_WARNING) >= 0;
   }
 
-  private void tables() { for (String loss : readings.queues().value().map(Readings.Queues::losses).orElse(List.of())) { add(Leg.TARGET, Level.CRITICAL, "The target lacks changes of the source.", loss); }
+  private void tables() {
+    for (String loss : readings.queues().value().map(Readings.Queues::losses).orElse(List.of())) {
+      add(Leg.TARGET, Level.CRITICAL, "The target lacks changes of the source.", loss);
+    }
     long parked = readings.target().value().map(Readings.Target::parked).orElse(0L);
     if (parked > 0) {
       add(

@@ -40,13 +40,26 @@ record Leg(String name, Level level, String summary) {
                   + Words.time(queue.delay())));
     }
     legs.add(
-        of(
-            SINK,
-            readings.queues(),
-            "cannot be seen without the broker and the target",
-            queues -> sink(readings)));
+        readings.queues().value().isPresent() && readings.backlogs().isEmpty()
+            ? new Leg(SINK, Level.UNKNOWN, "has no topic to read")
+            : of(
+                SINK,
+                readings.queues(),
+                "cannot be seen without the broker and the target",
+                queues -> sink(readings)));
     legs.add(of(TARGET, readings.target(), "no answer", target -> target(target, readings)));
-    return legs.stream().map(leg -> leg.judged(findings)).toList();
+    boolean hindered =
+        readings.log().failure().isPresent()
+            || findings.stream().anyMatch(finding -> finding.leg().equals(BROKER));
+    return legs.stream()
+        // An agent that has to wait for a server may or may not be alive.
+        .map(
+            leg ->
+                hindered && leg.name().equals(AGENT)
+                    ? new Leg(AGENT, Level.UNKNOWN, leg.summary())
+                    : leg)
+        .map(leg -> leg.judged(findings))
+        .toList();
   }
 
   private static <T> Leg of(
@@ -84,7 +97,9 @@ record Leg(String name, Level level, String summary) {
   private static String agent(Readings readings) {
     Heartbeat beat = readings.heartbeat().orElse(null);
     if (beat == null) {
-      return readings.hasOtherProducers() ? "none: another producer writes the topics" : "no heartbeat";
+      return readings.hasOtherProducers()
+          ? "none: another producer writes the topics"
+          : "no heartbeat";
     }
     List<String> copies =
         beat.backfills().stream()

@@ -66,6 +66,16 @@ class ReportTest {
   }
 
   @Test
+  void oneDeadBrokerOfSeveralShowsInTheQueuesThatAreMissing() {
+    agent =
+        new Seen.Found<>(
+            Optional.of(
+                new Heartbeat(NOW.minusSeconds(90), 2, List.of(ORDERS), List.of(), List.of())));
+    queues = queues(1, queue(0, 0, 90));
+    assertOnly(Level.CRITICAL, "Stuck at the broker, which offers 1 of the agent's 2 queues.");
+  }
+
+  @Test
   void aDeadTargetIsNotBlamedOnTheBroker() {
     queues = new Seen.Failed<>("refused");
     target = new Seen.Failed<>("refused");
@@ -116,6 +126,8 @@ class ReportTest {
     log = new Seen.Skipped<>("no section");
     agent = new Seen.Skipped<>("another producer");
     assertThat(report().isGood()).isTrue();
+    queues = queues(0);
+    assertOnly(Level.CRITICAL, "Stuck at the broker, which has no such topic.");
     queues = new Seen.Failed<>("refused");
     assertOnly(Level.CRITICAL, "Stuck at the broker, which cannot be read.");
   }
@@ -263,7 +275,8 @@ class ReportTest {
   private static Seen<Optional<Heartbeat>> beat(
       long age, List<Backfill> backfills, List<String> obstacles) {
     return new Seen.Found<>(
-        Optional.of(new Heartbeat(NOW.minusSeconds(age), List.of(ORDERS), backfills, obstacles)));
+        Optional.of(
+            new Heartbeat(NOW.minusSeconds(age), 1, List.of(ORDERS), backfills, obstacles)));
   }
 
   private static Seen<Readings.Queues> queues(int sinks, Backlog... backlogs) {

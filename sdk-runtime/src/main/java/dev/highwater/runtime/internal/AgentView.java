@@ -57,12 +57,13 @@ public record AgentView(Feed.Session feed) implements RemoteAgent {
 
   @Override
   public Optional<Heartbeat> heartbeat() {
-    return Beat.latest(feed).map(Beat::event).map(AgentView::heartbeat);
+    return Beat.latest(feed).map(beat -> heartbeat(beat.event(), beat.link().queues()));
   }
 
-  private static Heartbeat heartbeat(Event.Heartbeat beat) {
+  private static Heartbeat heartbeat(Event.Heartbeat beat, int queues) {
     return new Heartbeat(
         beat.sentAt(),
+        queues,
         beat.tables(),
         beat.backfilling().stream()
             .filter(copy -> copy.obstacle().isEmpty())

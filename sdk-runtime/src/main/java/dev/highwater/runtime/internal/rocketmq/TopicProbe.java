@@ -13,7 +13,6 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
@@ -53,7 +52,14 @@ final class TopicProbe implements AutoCloseable {
   }
 
   <T> List<T> latestSignals(Function<byte[], Optional<T>> read) {
-    return asking(() -> reader.latestSignals(read));
+    return asking(
+        () -> {
+          List<T> signals = reader.latestSignals(read);
+          if (signals.isEmpty()) {
+            reader.requireBroker();
+          }
+          return signals;
+        });
   }
 
   Map<String, Feed.Extent> extents() {
@@ -65,6 +71,9 @@ final class TopicProbe implements AutoCloseable {
                 TargetOffsets.idOf(queue),
                 new Feed.Extent(reader.oldest(queue), reader.end(queue)));
           }
+          if (extents.isEmpty()) {
+            reader.requireBroker();
+          }
           return extents;
         });
   }
@@ -75,14 +84,14 @@ final class TopicProbe implements AutoCloseable {
         () -> {
           for (MessageQueue queue : reader.queuesIfAny()) {
             if (TargetOffsets.idOf(queue).equals(id)) {
-              return reader.read(queue, offset, 1).stream().findFirst().map(OrderlyConsumer::delivery);
+              return reader.read(queue, offset, 1).stream()
+                  .findFirst()
+                  .map(OrderlyConsumer::delivery);
             }
           }
           return Optional.empty();
         });
   }
-
-  
 
   int subscribers() {
     return asking(reader::consumers);
