@@ -20,6 +20,7 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+
 @Command(
     name = "apply",
     description = "Apply JSON Lines files of events to the target, with no broker and no source.")
@@ -53,7 +54,8 @@ final class ApplyCommand implements Callable<Integer> {
       pipeline.tableOfTopic("", table.toString());
     }
     for (String name : events) {
-      if (!name.equals(STANDARD_INPUT) && (!Files.isReadable(Path.of(name)) || Files.isDirectory(Path.of(name)))) {
+      if (!name.equals(STANDARD_INPUT)
+          && (!Files.isReadable(Path.of(name)) || Files.isDirectory(Path.of(name)))) {
         System.err.println(name + " is not a file that can be read. Nothing was applied.");
         return ExitCode.USAGE;
       }
@@ -77,8 +79,12 @@ final class ApplyCommand implements Callable<Integer> {
       applied += result.applied();
       stale += result.stale();
       parked += result.parked().size();
-      warned |= !result.warnings().isEmpty(); result.warnings().forEach(warning -> System.err.println(shown + ": " + warning));
-      result.parked().forEach(line -> System.err.println(shown + ", line " + line.number() + ": " + line.cause()));
+      warned |= !result.warnings().isEmpty();
+      result.warnings().forEach(warning -> System.err.println(shown + ": " + warning));
+      result
+          .parked()
+          .forEach(
+              line -> System.err.println(shown + ", line " + line.number() + ": " + line.cause()));
       return true;
     } catch (IOException e) {
       System.err.println(shown + " cannot be read: " + e.getMessage() + ".");

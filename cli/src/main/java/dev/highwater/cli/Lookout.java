@@ -58,7 +58,9 @@ final class Lookout {
     boolean hasBroker = common.broker().isPresent() || source.written();
     String none = "the file has no rocketmq section";
     return new Looks(
-        common.producer().topics().isEmpty() || common.broker().flatMap(Broker::topic).isPresent() ? source.look(from -> Look.at(Wiring.capture(from)::logUse)) : Look.skipped("another producer reads it"),
+        common.producer().topics().isEmpty() || common.broker().flatMap(Broker::topic).isPresent()
+            ? source.look(from -> Look.at(Wiring.capture(from)::logUse))
+            : Look.skipped("another producer reads it"),
         hasBroker
             ? Look.through(() -> running(common).agent(), RemoteAgent::heartbeat)
             : Look.skipped(none),

@@ -74,8 +74,10 @@ final class WaitCommand implements Callable<Integer> {
           BackfillBar bar = BackfillBar.onTerminal(wiring::agent)) {
         holdUps = () -> holdUps(configuration, pipeline);
         boolean done = pipeline.awaitCaughtUp(Duration.between(Instant.now(), deadline));
-        if (done && pipeline.readsOtherProducers() && !pipeline.losses().isEmpty()) { throw SinkException.blocking(String.join("\n", pipeline.losses())); }
-List<String> last = done ? List.of() : holdUps(configuration, pipeline);
+        if (done && pipeline.readsOtherProducers() && !pipeline.losses().isEmpty()) {
+          throw SinkException.blocking(String.join("\n", pipeline.losses()));
+        }
+        List<String> last = done ? List.of() : holdUps(configuration, pipeline);
         holdUps = () -> last;
         return done;
       }

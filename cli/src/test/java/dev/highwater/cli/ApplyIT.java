@@ -1,5 +1,12 @@
 package dev.highwater.cli;
 
+import static dev.highwater.cli.PeerEvents.canal;
+import static dev.highwater.cli.PeerEvents.debezium;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.highwater.jdbc.JdbcSink;
 import dev.highwater.runtime.Applied;
 import dev.highwater.runtime.Handler;
@@ -18,19 +25,13 @@ import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static dev.highwater.cli.PeerEvents.canal;
-import static dev.highwater.cli.PeerEvents.debezium;
 
 class ApplyIT {
   private final LocalDatabase target = LocalPostgres.shared().createDatabase("apply");
 
   record Item(int id, String name) {}
 
-  record Booking(int id, LocalDate bookedOn) {}
+  record Booking(int id, LocalDate bookedOn, List<String> tags) {}
 
   @AfterEach
   void drop() {
@@ -53,7 +54,9 @@ class ApplyIT {
   void theCommandCountsAndNamesBadLinesHoweverTheFileWasSaved(@TempDir Path dir) throws Exception {
     target.execute(PeerEvents.TABLE);
     try (Commands commands = new Commands(dir)) {
-      String yaml = commands.file("a.yaml", "name: files\ntarget: {url: '%s', user: postgres}".formatted(target.url()));
+      String yaml =
+          commands.file(
+              "a.yaml", "name: files\ntarget: {url: '%s', user: postgres}".formatted(target.url()));
       String events =
           commands.file(
               "events.jsonl",
@@ -68,7 +71,9 @@ class ApplyIT {
                   ""));
       ChildJvm apply = commands.start("apply", yaml, events);
       assertThat(apply.awaitExit()).isEqualTo(1);
-      assertThat(apply.output()).contains("events.jsonl, line 3: ").contains("2 applied, 1 stale, 1 parked");
+      assertThat(apply.output())
+          .contains("events.jsonl, line 3: ")
+          .contains("2 applied, 1 stale, 1 parked");
     }
     assertThat(target.query(PeerEvents.ROWS)).containsExactly("1|new", "2|two");
   }
@@ -76,9 +81,13 @@ class ApplyIT {
   @Test
   void aLaterFileFollowsAnEarlierOneAndRevivesNothing() throws Exception {
     target.execute(PeerEvents.TABLE);
-    mirror(debezium("r", 1, "copied", 500), debezium("c", 2, "two", 600), debezium("d", 2, null, 700));
+    mirror(
+        debezium("r", 1, "copied", 500), debezium("c", 2, "two", 600), debezium("d", 2, null, 700));
     Applied second =
-        mirror(debezium("u", 1, "followed", 450), debezium("c", 2, "two", 600), debezium("r", 1, "copied", 500));
+        mirror(
+            debezium("u", 1, "followed", 450),
+            debezium("c", 2, "two", 600),
+            debezium("r", 1, "copied", 500));
     assertThat(target.query(PeerEvents.ROWS)).containsExactly("1|followed");
     assertThat(second).isEqualTo(new Applied(1, 2, List.of(), List.of()));
   }
@@ -110,8 +119,10 @@ class ApplyIT {
 
   @Test
   void oneRefusedRowOfManyIsParkedAloneAndLandsOnceItFits() throws Exception {
-    target.execute(PeerEvents.TABLE, "ALTER TABLE shop.items ADD CONSTRAINT fit CHECK (name <> 'bad')");
-    Applied first = mirror(canal("INSERT", "1", "one", "2", "bad", "3", "three"), canal("UPDATE", "3", "last"));
+    target.execute(
+        PeerEvents.TABLE, "ALTER TABLE shop.items ADD CONSTRAINT fit CHECK (name <> 'bad')");
+    Applied first =
+        mirror(canal("INSERT", "1", "one", "2", "bad", "3", "three"), canal("UPDATE", "3", "last"));
     assertThat(first.applied()).isEqualTo(3);
     assertThat(first.parked()).extracting(Applied.Line::number).containsExactly(1L);
 
@@ -123,7 +134,8 @@ class ApplyIT {
   @Test
   void parkedRowsKeepTheirOrderUntilTheirTableIsNamed() throws Exception {
     target.execute(PeerEvents.TABLE);
-    assertThat(mirror("{\"id\":1,\"name\":\"first\"}", "{\"id\":1,\"name\":\"second\"}").parked()).hasSize(2);
+    assertThat(mirror("{\"id\":1,\"name\":\"first\"}", "{\"id\":1,\"name\":\"second\"}").parked())
+        .hasSize(2);
     apply(pipeline().mirror("*.*").tableOfTopic("", "shop.items"));
     assertThat(target.query(PeerEvents.ROWS)).containsExactly("1|second");
     assertThat(target.query("SELECT cause FROM highwater.parked")).isEmpty();
@@ -138,35 +150,53 @@ class ApplyIT {
             .upserts()
             .each(
                 (change, transaction) -> {
-                  try (PreparedStatement insert = transaction.prepareStatement("INSERT INTO calls (name) VALUES (?)")) {
+                  try (PreparedStatement insert =
+                      transaction.prepareStatement("INSERT INTO calls (name) VALUES (?)")) {
                     insert.setString(1, change.row().name());
                     insert.execute();
                   }
                 });
-    String[] stream = {debezium("c", 1, "a", 100), debezium("c", 2, "b", 100), debezium("u", 1, "c", 200)};
+    String[] stream = {
+      debezium("c", 1, "a", 100), debezium("c", 2, "b", 100), debezium("u", 1, "c", 200)
+    };
     Highwater pipeline = pipeline().key("shop.items", "id").handlers(record);
     apply(pipeline, stream);
     apply(pipeline, stream);
     apply(pipeline, debezium("u", 1, "tie", 200));
-    assertThat(target.query("SELECT name FROM calls ORDER BY n")).containsExactly("a", "b", "c", "tie");
+    assertThat(target.query("SELECT name FROM calls ORDER BY n"))
+        .containsExactly("a", "b", "c", "tie");
   }
 
   @Test
   void aHandlerGetsEveryRowOfAMessage() throws Exception {
     List<String> names = new ArrayList<>();
-    Handler collect = Handler.on("shop.items").as(Item.class).upserts().each(change -> names.add(change.row().name()));
-    apply(Highwater.pipeline("files").handlers(collect), canal("INSERT", "1", "a", "2", "b"), canal("UPDATE", "1", "c"));
+    Handler collect =
+        Handler.on("shop.items")
+            .as(Item.class)
+            .upserts()
+            .each(change -> names.add(change.row().name()));
+    apply(
+        Highwater.pipeline("files").handlers(collect),
+        canal("INSERT", "1", "a", "2", "b"),
+        canal("UPDATE", "1", "c"));
     assertThat(names).containsExactly("a", "b", "c");
   }
 
   @Test
   void withNoSchemaAHandlersRecordGivesTheTypes() throws Exception {
     List<Booking> seen = new ArrayList<>();
-    Handler collect = Handler.on("shop.bookings").as(Booking.class).upserts().each(change -> seen.add(change.row()));
+    Handler collect =
+        Handler.on("shop.bookings")
+            .as(Booking.class)
+            .upserts()
+            .each(change -> seen.add(change.row()));
     apply(
-        Highwater.pipeline("files").handlers(collect).tableOfTopic("", "shop.bookings").key("shop.bookings", "id"),
-        "{\"id\":1,\"booked_on\":19000,\"__op\":\"c\"}");
-    assertThat(seen).containsExactly(new Booking(1, LocalDate.of(2022, 1, 8)));
+        Highwater.pipeline("files")
+            .handlers(collect)
+            .tableOfTopic("", "shop.bookings")
+            .key("shop.bookings", "id"),
+        "{\"id\":1,\"booked_on\":19000,\"tags\":null,\"__op\":\"c\"}");
+    assertThat(seen).containsExactly(new Booking(1, LocalDate.of(2022, 1, 8), null));
   }
 
   @Test
@@ -180,6 +210,7 @@ class ApplyIT {
             return super.read(buffer, from, length);
           }
         };
-    assertThatThrownBy(() -> pipeline().mirror("*.*").apply(overtaken)).hasMessageContaining("Another process");
+    assertThatThrownBy(() -> pipeline().mirror("*.*").apply(overtaken))
+        .hasMessageContaining("Another process");
   }
 }

@@ -1,9 +1,11 @@
 package dev.highwater.cli;
 
 import java.util.StringJoiner;
+
 /** Other producers' messages for a table {@code shop.items (id, name)}. */
 final class PeerEvents {
-  static final String TABLE = "CREATE SCHEMA shop; CREATE TABLE shop.items (id int PRIMARY KEY, name text)";
+  static final String TABLE =
+      "CREATE SCHEMA shop; CREATE TABLE shop.items (id int PRIMARY KEY, name text)";
   static final String ROWS = "SELECT id, name FROM shop.items ORDER BY id";
 
   private PeerEvents() {}
@@ -17,7 +19,14 @@ final class PeerEvents {
     return """
         {"before":%s,"after":%s,"source":{"version":"2.7.0.Final","connector":"postgresql","name":"db",\
         "ts_ms":%d,"snapshot":"%s","db":"db","schema":"shop","table":"items","lsn":%d},"op":"%s","ts_ms":%d}"""
-        .formatted(op.equals("d") ? row : null, op.equals("d") ? null : row, time, op.equals("r"), lsn, op, time);
+        .formatted(
+            op.equals("d") ? row : null,
+            op.equals("d") ? null : row,
+            time,
+            op.equals("r"),
+            lsn,
+            op,
+            time);
   }
 
   /** Takes an id and a name for each row. */

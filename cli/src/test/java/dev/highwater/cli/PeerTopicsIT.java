@@ -1,14 +1,15 @@
 package dev.highwater.cli;
 
+import static dev.highwater.cli.Mirror.patiently;
+import static dev.highwater.cli.PeerEvents.canal;
+import static dev.highwater.cli.PeerEvents.debezium;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.highwater.Notice;
-import dev.highwater.runtime.Handler;
-import java.nio.file.Path;
-import java.time.Instant;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.junit.jupiter.api.io.TempDir;
 import dev.highwater.jdbc.JdbcSink;
 import dev.highwater.rocketmq.BrokerAccess;
+import dev.highwater.runtime.Handler;
 import dev.highwater.runtime.Highwater;
 import dev.highwater.runtime.Pipeline;
 import dev.highwater.runtime.RocketMq;
@@ -16,17 +17,17 @@ import dev.highwater.servers.EmbeddedBroker;
 import dev.highwater.servers.LocalBroker;
 import dev.highwater.servers.LocalDatabase;
 import dev.highwater.servers.LocalPostgres;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
+import org.apache.rocketmq.common.message.Message;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.highwater.cli.Mirror.patiently;
-import static dev.highwater.cli.PeerEvents.canal;
-import static dev.highwater.cli.PeerEvents.debezium;
-import org.apache.rocketmq.common.message.Message;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Other producers' messages on a real broker. */
 class PeerTopicsIT {
@@ -53,7 +54,9 @@ class PeerTopicsIT {
   }
 
   private void send(String to, int queue, String key, String body) throws Exception {
-    producer.send(new Message(to, null, key, body.getBytes(UTF_8)), producer.fetchPublishMessageQueues(to).get(queue));
+    producer.send(
+        new Message(to, null, key, body.getBytes(UTF_8)),
+        producer.fetchPublishMessageQueues(to).get(queue));
   }
 
   private void send(int queue, String body) throws Exception {
@@ -105,7 +108,9 @@ class PeerTopicsIT {
     send(1, debezium("d", 2, null, 9200, NOON));
     send(0, debezium("u", 1, "new primary", 100, NOON + 60_000));
     try (Pipeline pipeline = mirror(topic).start()) {
-      patiently().untilAsserted(() -> assertThat(pipeline.holdUps()).anyMatch(text -> text.contains("jumped back")));
+      patiently()
+          .untilAsserted(
+              () -> assertThat(pipeline.holdUps()).anyMatch(text -> text.contains("jumped back")));
       assertThat(target.query(PeerEvents.ROWS)).containsExactly("1|old primary");
 
       send(0, debezium("r", 1, "new primary", 200, NOON + 90_000));
@@ -117,25 +122,53 @@ class PeerTopicsIT {
     }
   }
 
-@Test
-void droppedMessagesAreToldUntilTheyAreMended(@TempDir Path dir) throws Exception {
-try (LocalBroker own = LocalBroker.start(dir)) {
-BrokerAccess access = BrokerAccess.at(own.nameServer());
-DefaultMQProducer sender = new DefaultMQProducer("peer", access.hook());
-access.configure(sender);
-sender.start();
-List<Notice> notices = new CopyOnWriteArrayList<>();
-Highwater described = mirror(topic).from(RocketMq.at(access)).handlers(Handler.on("shop.items").notices(notice -> notices.add(notice)));
-try {
-sender.createTopic(EmbeddedBroker.CLUSTER, topic, 1, Map.of());
-for (String id : List.of("1", "2", "3")) { sender.send(new Message(topic, canal("INSERT", id, "before").getBytes(UTF_8))); }
-try (Pipeline pipeline = described.start()) { Plant.catchUp(pipeline); assertThat(target.query(PeerEvents.ROWS)).hasSize(3); assertThat(pipeline.losses()).isEmpty(); }
-own.loseMessages();
-patiently().until(() -> sender.send(new Message(topic, canal("UPDATE", "1", "after").getBytes(UTF_8))) != null);
-try (Pipeline pipeline = described.start()) {
-awaitRows(PeerEvents.ROWS, "1|after", "2|before", "3|before");
-patiently().untilAsserted(() -> { assertThat(notices).containsExactly(new Notice.Hole()); assertThat(pipeline.status().problems()).anyMatch(text -> text.contains("dropped them unread") && text.contains("verify --repair")); });
-pipeline.mended(Instant.now());
-assertThat(pipeline.losses()).isEmpty(); }
-} finally { sender.shutdown(); own.kill(); } } }
+  @Test
+  void droppedMessagesAreToldUntilTheyAreMended(@TempDir Path dir) throws Exception {
+    try (LocalBroker own = LocalBroker.start(dir)) {
+      BrokerAccess access = BrokerAccess.at(own.nameServer());
+      DefaultMQProducer sender = new DefaultMQProducer("peer", access.hook());
+      access.configure(sender);
+      sender.start();
+      List<Notice> notices = new CopyOnWriteArrayList<>();
+      Highwater described =
+          mirror(topic)
+              .from(RocketMq.at(access))
+              .handlers(Handler.on("shop.items").notices(notice -> notices.add(notice)));
+      try {
+        sender.createTopic(EmbeddedBroker.CLUSTER, topic, 1, Map.of());
+        for (String id : List.of("1", "2", "3")) {
+          sender.send(new Message(topic, canal("INSERT", id, "before").getBytes(UTF_8)));
+        }
+        try (Pipeline pipeline = described.start()) {
+          Plant.catchUp(pipeline);
+          assertThat(target.query(PeerEvents.ROWS)).hasSize(3);
+          assertThat(pipeline.losses()).isEmpty();
+        }
+        own.loseMessages();
+        patiently()
+            .until(
+                () ->
+                    sender.send(new Message(topic, canal("UPDATE", "1", "after").getBytes(UTF_8)))
+                        != null);
+        try (Pipeline pipeline = described.start()) {
+          awaitRows(PeerEvents.ROWS, "1|after", "2|before", "3|before");
+          patiently()
+              .untilAsserted(
+                  () -> {
+                    assertThat(notices).containsExactly(new Notice.Hole());
+                    assertThat(pipeline.status().problems())
+                        .anyMatch(
+                            text ->
+                                text.contains("dropped them unread")
+                                    && text.contains("verify --repair"));
+                  });
+          pipeline.mended(Instant.now());
+          assertThat(pipeline.losses()).isEmpty();
+        }
+      } finally {
+        sender.shutdown();
+        own.kill();
+      }
+    }
+  }
 }

@@ -1,6 +1,7 @@
 package dev.highwater.runtime;
 
 import java.util.List;
+
 /**
  * What became of the events of one file.
  *

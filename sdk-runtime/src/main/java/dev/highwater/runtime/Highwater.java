@@ -1,16 +1,12 @@
 package dev.highwater.runtime;
 
+import dev.highwater.OnChange;
 import dev.highwater.TableName;
+import dev.highwater.TablePattern;
 import dev.highwater.formats.peer.PeerSettings;
+import dev.highwater.runtime.internal.AgentView;
 import dev.highwater.runtime.internal.LineFeed;
 import dev.highwater.runtime.internal.LineRun;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.HashMap;
-import java.util.Map;
-import dev.highwater.OnChange;
-import dev.highwater.TablePattern;
-import dev.highwater.runtime.internal.AgentView;
 import dev.highwater.runtime.internal.ManualFeed;
 import dev.highwater.runtime.internal.Plan;
 import dev.highwater.runtime.internal.Resources;
@@ -22,11 +18,15 @@ import dev.highwater.spi.Feed;
 import dev.highwater.spi.Sink;
 import dev.highwater.spi.SinkException;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.io.InputStream;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -51,9 +51,9 @@ public final class Highwater {
   private final List<HandlerSpec> handlers = new ArrayList<>();
   private final Set<Plan.Option> options = EnumSet.noneOf(Plan.Option.class);
   private final Map<String, TableName> topicTables = new HashMap<>();
-private final Map<TableName, List<String>> keys = new HashMap<>();
-private final Map<String, String> producer = new HashMap<>();
-private @Nullable Feed feed;
+  private final Map<TableName, List<String>> keys = new HashMap<>();
+  private final Map<String, String> producer = new HashMap<>();
+  private @Nullable Feed feed;
   private @Nullable Sink sink;
   private @Nullable Dedupe dedupe;
   private @Nullable TransactionHook hook;
@@ -113,19 +113,39 @@ private @Nullable Feed feed;
     return this;
   }
 
-  /** Names the source table of another producer's messages on a topic, for those that do not name it. The topic of {@link #apply}'s events is the empty one. */
-public Highwater tableOfTopic(String topic, String table) { topicTables.put(topic, TableName.parse(table)); return this; }
+  /**
+   * Names the source table of another producer's messages on a topic, for those that do not name
+   * it. The topic of {@link #apply}'s events is the empty one.
+   */
+  public Highwater tableOfTopic(String topic, String table) {
+    topicTables.put(topic, TableName.parse(table));
+    return this;
+  }
 
-/** Names a table's key in another producer's messages. By default it is the message's key, or else the target's primary key. */
-public Highwater key(String table, String... columns) {
-if (columns.length == 0 || Set.copyOf(List.of(columns)).size() < columns.length) { throw new IllegalArgumentException("The key of " + table + " must be one or more columns, each named once."); }
-keys.put(TableName.parse(table), List.of(columns)); return this; }
+  /**
+   * Names a table's key in another producer's messages. By default it is the message's key, or else
+   * the target's primary key.
+   */
+  public Highwater key(String table, String... columns) {
+    if (columns.length == 0 || Set.copyOf(List.of(columns)).size() < columns.length) {
+      throw new IllegalArgumentException(
+          "The key of " + table + " must be one or more columns, each named once.");
+    }
+    keys.put(TableName.parse(table), List.of(columns));
+    return this;
+  }
 
-/** Declares a setting of another producer that its messages do not show, such as {@code time.precision.mode}. */
-public Highwater producerSetting(String name, String value) {
-producer.putAll(new PeerSettings(Map.of(), Map.of(), Map.of(name, value)).producer()); return this; }
+  /**
+   * Declares a setting of another producer that its messages do not show, such as {@code
+   * time.precision.mode}.
+   */
+  public Highwater producerSetting(String name, String value) {
+    producer.putAll(new PeerSettings(Map.of(), Map.of(), Map.of(name, value)).producer());
+    return this;
+  }
 
-/** Skips changes that were seen before. With a database this only saves work. Without one it also
+  /**
+   * Skips changes that were seen before. With a database this only saves work. Without one it also
    * keeps the pipeline's progress, lets processes share the queues, and is waited for when it is
    * down.
    */
@@ -144,7 +164,8 @@ producer.putAll(new PeerSettings(Map.of(), Map.of(), Map.of(name, value)).produc
   }
 
   /**
-   * Lets handlers pass over a message from another producer that cannot be read, instead of stopping its queue. It is parked if there is a database, and else logged.
+   * Lets handlers pass over a message from another producer that cannot be read, instead of
+   * stopping its queue. It is parked if there is a database, and else logged.
    */
   public Highwater skipUnreadable() {
     options.add(Plan.Option.SKIP_UNREADABLE);
@@ -214,14 +235,19 @@ producer.putAll(new PeerSettings(Map.of(), Map.of(), Map.of(name, value)).produc
   }
 
   /**
-* Applies JSON Lines of events in any of the formats, on this thread and with no feed. They follow those of earlier calls, as in one queue.
-*
-* @throws SinkException if the target stays out of reach, or cannot take a line and those behind it
-* @throws IOException if the stream fails, or has a line of more than 64 MiB
-*/
-public Applied apply(InputStream events) throws IOException, InterruptedException { return LineRun.apply(plan(new LineFeed()), events); }
+   * Applies JSON Lines of events in any of the formats, on this thread and with no feed. They
+   * follow those of earlier calls, as in one queue.
+   *
+   * @throws SinkException if the target stays out of reach, or cannot take a line and those behind
+   *     it
+   * @throws IOException if the stream fails, or has a line of more than 64 MiB
+   */
+  public Applied apply(InputStream events) throws IOException, InterruptedException {
+    return LineRun.apply(plan(new LineFeed()), events);
+  }
 
-/** Reaches the progress of a pipeline that runs elsewhere, without consuming anything.
+  /**
+   * Reaches the progress of a pipeline that runs elsewhere, without consuming anything.
    *
    * @throws SinkException if the target is out of reach
    */
@@ -242,18 +268,24 @@ public Applied apply(InputStream events) throws IOException, InterruptedExceptio
     return feed;
   }
 
-  private Plan plan() { return plan(feed()); }
+  private Plan plan() {
+    return plan(feed());
+  }
 
-private Plan plan(Feed feed) {
+  private Plan plan(Feed feed) {
     Clock clock = feed instanceof ManualFeed manual ? manual.clock() : Clock.systemUTC();
     return new Plan(
-        name, feed, sink,
+        name,
+        feed,
+        sink,
         dedupe,
         List.copyOf(mirrored),
         HandlerSpec.withDistinctNames(handlers),
         hook,
         maxParked,
         hangAfter,
-        Set.copyOf(options), new PeerSettings(topicTables, keys, producer), clock);
+        Set.copyOf(options),
+        new PeerSettings(topicTables, keys, producer),
+        clock);
   }
 }

@@ -27,7 +27,9 @@ public interface Progress {
   boolean awaitPosition(Position position, Duration timeout) throws InterruptedException;
 
   /**
-   * Waits for all that the source had committed when this was called, and returns whether it has arrived. Behind another producer it waits only for what the broker holds. */
+   * Waits for all that the source had committed when this was called, and returns whether it has
+   * arrived. Behind another producer it waits only for what the broker holds.
+   */
   boolean awaitCaughtUp(Duration timeout) throws InterruptedException;
 
   /** Returns, in a sentence for each, what keeps the high-water marks where they are. */
@@ -48,16 +50,26 @@ public interface Progress {
   /** Returns what blocks any of the processes until a person mends it. It takes no feed. */
   List<String> blockages();
 
-  /** Whether the feed is written by other producers than the agent, so that there are no high-water marks. */
-boolean readsOtherProducers();
+  /**
+   * Whether the feed is written by other producers than the agent, so that there are no high-water
+   * marks.
+   */
+  boolean readsOtherProducers();
 
-/** Returns what another producer's stream has shown the mirror to lack, each with its way out. It takes no feed. */
-List<String> losses();
+  /**
+   * Returns what another producer's stream has shown the mirror to lack, each with its way out. It
+   * takes no feed.
+   */
+  List<String> losses();
 
-/** Ends the {@link #losses} from before that time, once a comparison with the source has found or made all tables equal. Positions that have jumped back stay so until the producer's next snapshot. */
-void mended(Instant before);
+  /**
+   * Ends the {@link #losses} from before that time, once a comparison with the source has found or
+   * made all tables equal. Positions that have jumped back stay so until the producer's next
+   * snapshot.
+   */
+  void mended(Instant before);
 
-/** Returns the changes that are set aside in the target. Their use takes no feed. */
+  /** Returns the changes that are set aside in the target. Their use takes no feed. */
   ParkedChanges parked();
 
   /**

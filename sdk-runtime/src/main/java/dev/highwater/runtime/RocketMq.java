@@ -1,12 +1,11 @@
 package dev.highwater.runtime;
 
-import java.util.List;
-import java.util.stream.Stream;
-
 import dev.highwater.rocketmq.BrokerAccess;
 import dev.highwater.rocketmq.BrokerNames;
 import dev.highwater.runtime.internal.rocketmq.RocketMqSession;
 import dev.highwater.spi.Feed;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A RocketMQ topic as a pipeline's feed. Immutable: each setter returns a new feed. */
@@ -18,7 +17,8 @@ public final class RocketMq implements Feed {
 
   private RocketMq(
       BrokerAccess broker,
-      List<String> topics, @Nullable String group,
+      List<String> topics,
+      @Nullable String group,
       @Nullable String instanceId) {
     this.broker = broker;
     this.topics = topics;
@@ -38,11 +38,20 @@ public final class RocketMq implements Feed {
 
   /** By default, the pipeline's name. */
   public RocketMq topic(String topic) {
-    return topics(topic); }
+    return topics(topic);
+  }
 
-/** Reads several topics, as when another producer writes one for each table. */
-public RocketMq topics(String... topics) { if (topics.length == 0) { throw new IllegalArgumentException("The list of topics is empty. Name at least one."); }
-return new RocketMq(broker, Stream.of(topics).map(topic -> BrokerNames.checked("topic", topic)).distinct().toList(), group, instanceId); }
+  /** Reads several topics, as when another producer writes one for each table. */
+  public RocketMq topics(String... topics) {
+    if (topics.length == 0) {
+      throw new IllegalArgumentException("The list of topics is empty. Name at least one.");
+    }
+    return new RocketMq(
+        broker,
+        Stream.of(topics).map(topic -> BrokerNames.checked("topic", topic)).distinct().toList(),
+        group,
+        instanceId);
+  }
 
   /**
    * By default, the pipeline's name and an id stored in its target. Pipelines in one group split

@@ -15,10 +15,12 @@ import org.springframework.boot.convert.DurationUnit;
  * @param name Name of the pipeline, under which its progress is kept. Required.
  * @param autoStartup Whether the pipeline starts with the application.
  * @param tables Settings by source table, as in highwater.tables[public.orders].target.
- * @param producer Settings of another producer that its messages do not show, under Debezium's names.
+ * @param producer Settings of another producer that its messages do not show, under Debezium's
+ *     names.
  * @param hangAfter Time after which a handler's call is reported as hanging. It is not interrupted.
  * @param automaticBackfill Whether to ask the agent to copy a table that lacks changes.
- * @param skipUnreadable Whether handlers pass over another producer's message that cannot be read, instead of stopping its queue.
+ * @param skipUnreadable Whether handlers pass over another producer's message that cannot be read,
+ *     instead of stopping its queue.
  */
 @ConfigurationProperties(prefix = "highwater", ignoreUnknownFields = false)
 public record HighwaterProperties(
@@ -28,7 +30,8 @@ public record HighwaterProperties(
     @DefaultValue Target target,
     @DefaultValue Bigquery bigquery,
     @DefaultValue Redis redis,
-    @DefaultValue Map<String, Table> tables, @DefaultValue Map<String, String> producer,
+    @DefaultValue Map<String, Table> tables,
+    @DefaultValue Map<String, String> producer,
     @DefaultValue("30s") @DurationUnit(ChronoUnit.SECONDS) Duration hangAfter,
     @DefaultValue("true") boolean automaticBackfill,
     @DefaultValue("false") boolean skipUnreadable) {
@@ -48,7 +51,8 @@ public record HighwaterProperties(
    */
   public record Rocketmq(
       @Nullable String nameServer,
-      @Nullable String topic, @DefaultValue List<String> topics,
+      @Nullable String topic,
+      @DefaultValue List<String> topics,
       @Nullable String group,
       @Nullable String instanceId,
       @Nullable String accessKey,
@@ -139,5 +143,9 @@ public record HighwaterProperties(
    * @param key Columns that identify a row in another producer's messages.
    * @param topic Topic on which another producer sends its rows without naming the table.
    */
-  public record Table(@Nullable String target, @DefaultValue List<String> asText, @DefaultValue List<String> key, @Nullable String topic) {}
+  public record Table(
+      @Nullable String target,
+      @DefaultValue List<String> asText,
+      @DefaultValue List<String> key,
+      @Nullable String topic) {}
 }

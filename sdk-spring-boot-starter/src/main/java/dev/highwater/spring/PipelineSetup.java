@@ -1,6 +1,5 @@
 package dev.highwater.spring;
 
-import java.util.stream.Stream;
 import dev.highwater.redis.RedisDedupe;
 import dev.highwater.rocketmq.BrokerAccess;
 import dev.highwater.runtime.Handler;
@@ -12,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -57,8 +57,18 @@ public final class PipelineSetup {
         .maxParked(properties.target().maxParked())
         .hangAfter(properties.hangAfter());
     dedupe().ifPresent(pipeline::dedupe);
-properties.producer().forEach(pipeline::producerSetting);
-properties.tables().forEach((table, own) -> { if (!own.key().isEmpty()) { pipeline.key(table, own.key().toArray(String[]::new)); } if (own.topic() != null) { pipeline.tableOfTopic(own.topic(), table); } });
+    properties.producer().forEach(pipeline::producerSetting);
+    properties
+        .tables()
+        .forEach(
+            (table, own) -> {
+              if (!own.key().isEmpty()) {
+                pipeline.key(table, own.key().toArray(String[]::new));
+              }
+              if (own.topic() != null) {
+                pipeline.tableOfTopic(own.topic(), table);
+              }
+            });
     if (properties.redis().deliverWhileDown()) {
       pipeline.deliverWhileDedupeIsDown();
     }
@@ -101,8 +111,15 @@ properties.tables().forEach((table, own) -> { if (!own.key().isEmpty()) { pipeli
     }
     access = Optional.ofNullable(settings.tlsCa()).map(Path::of).map(access::tls).orElse(access);
     RocketMq feed = RocketMq.at(access);
-    String[] topics = Stream.of(Stream.ofNullable(settings.topic()), settings.topics().stream(), properties.tables().values().stream().flatMap(table -> Stream.ofNullable(table.topic()))).flatMap(some -> some).toArray(String[]::new);
-feed = topics.length == 0 ? feed : feed.topics(topics);
+    String[] topics =
+        Stream.of(
+                Stream.ofNullable(settings.topic()),
+                settings.topics().stream(),
+                properties.tables().values().stream()
+                    .flatMap(table -> Stream.ofNullable(table.topic())))
+            .flatMap(some -> some)
+            .toArray(String[]::new);
+    feed = topics.length == 0 ? feed : feed.topics(topics);
     feed = Optional.ofNullable(settings.group()).map(feed::group).orElse(feed);
     return Optional.ofNullable(settings.instanceId()).map(feed::instanceId).orElse(feed);
   }

@@ -28,9 +28,21 @@ public record Broker(
         Optional.empty());
   }
 
-  static Section open(Setting setting) { return Section.of(setting, "name-server", "topic", "topics", "group", "queues", "instance-id", "access-key", "secret-key", "tls-ca"); }
+  static Section open(Setting setting) {
+    return Section.of(
+        setting,
+        "name-server",
+        "topic",
+        "topics",
+        "group",
+        "queues",
+        "instance-id",
+        "access-key",
+        "secret-key",
+        "tls-ca");
+  }
 
-static Optional<Broker> read(Section section, Path folder, boolean produces, boolean consumes) {
+  static Optional<Broker> read(Section section, Path folder, boolean produces, boolean consumes) {
     Optional<BrokerAccess> address =
         section.require("name-server", "Write it like 127.0.0.1:9876.").as(BrokerAccess::at);
     BrokerAccess signed = signed(section, address.orElseGet(() -> BrokerAccess.at(ANY_ADDRESS)));

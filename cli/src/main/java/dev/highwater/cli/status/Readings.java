@@ -28,13 +28,24 @@ public record Readings(
     Seen<Target> target) {
 
   /** The consumer's side of the broker. */
-  public record Queues(List<Backlog> backlogs, OptionalInt sinks, List<TableName> incomplete, boolean otherProducers, List<String> losses) {
-public Queues(List<Backlog> backlogs, OptionalInt sinks, List<TableName> incomplete) { this(backlogs, sinks, incomplete, false, List.of()); }
-
+  public record Queues(
+      List<Backlog> backlogs,
+      OptionalInt sinks,
+      List<TableName> incomplete,
+      boolean otherProducers,
+      List<String> losses) {
+    public Queues(List<Backlog> backlogs, OptionalInt sinks, List<TableName> incomplete) {
+      this(backlogs, sinks, incomplete, false, List.of());
+    }
 
     public static Queues of(Progress pipeline, List<TableName> captured) {
       boolean others = pipeline.readsOtherProducers();
-return new Queues(pipeline.backlog(), pipeline.processes(), pipeline.incomplete(captured), others, others ? pipeline.losses() : List.of());
+      return new Queues(
+          pipeline.backlog(),
+          pipeline.processes(),
+          pipeline.incomplete(captured),
+          others,
+          others ? pipeline.losses() : List.of());
     }
   }
 
@@ -45,9 +56,11 @@ return new Queues(pipeline.backlog(), pipeline.processes(), pipeline.incomplete(
     }
   }
 
-  boolean hasOtherProducers() { return queues.value().filter(Queues::otherProducers).isPresent(); }
+  boolean hasOtherProducers() {
+    return queues.value().filter(Queues::otherProducers).isPresent();
+  }
 
-Optional<Heartbeat> heartbeat() {
+  Optional<Heartbeat> heartbeat() {
     return agent.value().flatMap(beat -> beat);
   }
 

@@ -22,10 +22,18 @@ final class BeatWatch {
   }
 
   /** Returns the newest heartbeat once it is {@code wanted}, or nothing at the deadline. */
-  Optional<Beat> until(Predicate<Beat> wanted) throws InterruptedException { return poll(() -> latest.get().filter(wanted)); }
+  Optional<Beat> until(Predicate<Beat> wanted) throws InterruptedException {
+    return poll(() -> latest.get().filter(wanted));
+  }
 
-/** Returns the first answer that there is, or nothing at the deadline. */
-<T> Optional<T> poll(Supplier<Optional<T>> question) throws InterruptedException { while (true) { try { Optional<T> answer = question.get(); if (answer.isPresent()) { return answer; }
+  /** Returns the first answer that there is, or nothing at the deadline. */
+  <T> Optional<T> poll(Supplier<Optional<T>> question) throws InterruptedException {
+    while (true) {
+      try {
+        Optional<T> answer = question.get();
+        if (answer.isPresent()) {
+          return answer;
+        }
       } catch (SinkException e) {
         if (e.kind() != SinkException.Kind.PASSING) {
           throw e;

@@ -1,5 +1,7 @@
 package dev.highwater.runtime.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.highwater.Change;
 import dev.highwater.Key;
 import dev.highwater.Position;
@@ -22,7 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** Reads deliveries in any of the formats. Safe for many threads. */
 final class Decoding {
   private static final byte[] AGENTS_START = "{\"highwater\":".getBytes(UTF_8);
@@ -44,7 +46,8 @@ final class Decoding {
       return Message.read(own, delivery);
     }
     if (body.length == 0 && delivery.label().key().isEmpty()) {
-      return new Message(delivery, null, null, null, null, new Peer.Read(new PeerMessage.Signal(null)));
+      return new Message(
+          delivery, null, null, null, null, new Peer.Read(new PeerMessage.Signal(null)));
     }
     try {
       return peers
@@ -65,8 +68,10 @@ final class Decoding {
     return batch.stream().map(message -> decode(message, stage, known)).toList();
   }
 
-  private static Message decode(Message message, Stage stage, Map<TableName, Optional<KnownTable>> known) {
-    if (!(message.peer() instanceof Peer.Read read && read.message() instanceof PeerMessage.Rows rows)) {
+  private static Message decode(
+      Message message, Stage stage, Map<TableName, Optional<KnownTable>> known) {
+    if (!(message.peer() instanceof Peer.Read read
+        && read.message() instanceof PeerMessage.Rows rows)) {
       return message;
     }
     List<Change<Row>> changes = List.of();
@@ -83,12 +88,17 @@ final class Decoding {
       obstacle = e.getMessage();
     }
     return new Message(
-        message.delivery(), null, null, null, fault, new Peer.Decoded(rows.clues(), changes, obstacle));
+        message.delivery(),
+        null,
+        null,
+        null,
+        fault,
+        new Peer.Decoded(rows.clues(), changes, obstacle));
   }
 
   /**
-   * Returns the changes of parked messages, leaving out those that have none or still cannot be read.
-   * A message that one release or configuration could not read, the next may.
+   * Returns the changes of parked messages, leaving out those that have none or still cannot be
+   * read. A message that one release or configuration could not read, the next may.
    */
   Map<ParkedChange, List<Change<Row>>> changesOf(List<ParkedChange> page, Stage stage) {
     Map<TableName, Optional<KnownTable>> known = new HashMap<>();
@@ -97,7 +107,8 @@ final class Decoding {
       List<Change<Row>> changes =
           KeptMessage.unwrap(parked.message())
               .map(kept -> changesOf(decode(read(kept.original()), stage, known), kept.position()))
-              .orElseGet(() -> Stream.ofNullable(Message.read(own, parked.message()).change()).toList());
+              .orElseGet(
+                  () -> Stream.ofNullable(Message.read(own, parked.message()).change()).toList());
       if (!changes.isEmpty() && stage.uses(changes.get(0).table())) {
         found.put(parked, changes);
       }

@@ -26,10 +26,10 @@ import org.jspecify.annotations.Nullable;
 final class Dispatch {
   private record Place(long offset, int index) {}
 
-/** What outlives a failed transaction, for one queue. */
+  /** What outlives a failed transaction, for one queue. */
   static final class Memory {
     /** For handlers whose work is not rolled back: the message up to which it is done. */
- private final Map<String, Place> doneTo = new HashMap<>();
+    private final Map<String, Place> doneTo = new HashMap<>();
 
     /** Halved when a list fails, so that the change to blame comes to stand alone. */
     private int longestList = Integer.MAX_VALUE;
@@ -185,7 +185,10 @@ final class Dispatch {
   }
 
   private boolean isDue(HandlerSpec handler, Message message) {
-    Place done = memory.doneTo.get(handler.name()); return done == null || message.offset() > done.offset() || (message.offset() == done.offset() && message.index() > done.index());
+    Place done = memory.doneTo.get(handler.name());
+    return done == null
+        || message.offset() > done.offset()
+        || (message.offset() == done.offset() && message.index() > done.index());
   }
 
   private void done(HandlerSpec handler, Message message) {

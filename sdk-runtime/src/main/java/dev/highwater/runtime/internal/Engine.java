@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class Engine implements Feed.Receiver {
   private static final Duration PATIENCE_AT_BARRIER = Duration.ofSeconds(15);
   private static final Duration LOSSES_ROUND = Duration.ofSeconds(2);
-private static final long NAP_MILLIS = 20;
+  private static final long NAP_MILLIS = 20;
   private static final int NAPS = 10;
 
   private final Resources resources;
@@ -40,8 +40,8 @@ private static final long NAP_MILLIS = 20;
   private final HeldParts held;
   private final Blockage blockage;
   private final Map<String, Instant> waitingSince = new ConcurrentHashMap<>();
-private volatile boolean readsPeers;
-private Instant lossesDue = Instant.MIN;
+  private volatile boolean readsPeers;
+  private Instant lossesDue = Instant.MIN;
 
   Engine(Resources resources, FailurePolicy policy, Health health) {
     this.resources = resources;
@@ -93,8 +93,12 @@ private Instant lossesDue = Instant.MIN;
     }
     upkeeps.forEach(Upkeep::run);
     Instant now = plan.clock().instant();
-if (readsPeers && now.isAfter(lossesDue) && policy.run("losses", () -> health.lacks(resources.read(PeerNotes::losses)))) { lossesDue = now.plus(LOSSES_ROUND); }
-if (blockage.isDue()) {
+    if (readsPeers
+        && now.isAfter(lossesDue)
+        && policy.run("losses", () -> health.lacks(resources.read(PeerNotes::losses)))) {
+      lossesDue = now.plus(LOSSES_ROUND);
+    }
+    if (blockage.isDue()) {
       policy.run("blockage", blockage::note);
     }
   }
@@ -141,8 +145,11 @@ if (blockage.isDue()) {
       return Feed.Verdict.REWIND;
     }
     List<Message> messages = batch.stream().map(decoding::read).toList();
-    if (!messages.isEmpty() && messages.get(0).peer() != null) { readsPeers = true; }
-if (!held.isHolder(queue) && messages.stream().noneMatch(message -> message.event() instanceof Event.Part)) {
+    if (!messages.isEmpty() && messages.get(0).peer() != null) {
+      readsPeers = true;
+    }
+    if (!held.isHolder(queue)
+        && messages.stream().noneMatch(message -> message.event() instanceof Event.Part)) {
       return held.mustRewind(queue) ? Feed.Verdict.REWIND : apply(queue, messages);
     }
     return held.take(queue)

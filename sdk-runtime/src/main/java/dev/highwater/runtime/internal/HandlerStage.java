@@ -1,7 +1,5 @@
 package dev.highwater.runtime.internal;
 
-import dev.highwater.runtime.internal.binding.MemberTypes;
-import dev.highwater.spi.KnownTable;
 import static java.util.Objects.requireNonNull;
 
 import dev.highwater.Change;
@@ -9,8 +7,9 @@ import dev.highwater.Notice;
 import dev.highwater.Position;
 import dev.highwater.Row;
 import dev.highwater.TableName;
-import dev.highwater.formats.MessageDecoder;
 import dev.highwater.runtime.internal.binding.HandlerSpec;
+import dev.highwater.runtime.internal.binding.MemberTypes;
+import dev.highwater.spi.KnownTable;
 import dev.highwater.spi.ParkedChange;
 import dev.highwater.spi.SinkException;
 import dev.highwater.spi.SinkTransaction;
@@ -44,14 +43,15 @@ final class HandlerStage implements Stage {
   private final Resources resources;
   private final Plan plan;
   private final Decoding decoding;
-private final PeerMarks peerMarks;
+  private final PeerMarks peerMarks;
   private final Health health;
   private final Map<String, Dispatch.Memory> memories = new ConcurrentHashMap<>();
 
   HandlerStage(Resources resources, Decoding decoding, Health health) {
     this.resources = resources;
     this.plan = resources.plan();
-    this.decoding = decoding; this.peerMarks = new PeerMarks(plan);
+    this.decoding = decoding;
+    this.peerMarks = new PeerMarks(plan);
     this.health = health;
   }
 
@@ -66,15 +66,30 @@ private final PeerMarks peerMarks;
         .anyMatch(handler -> handler.needsCopies() && handler.covers(table));
   }
 
-  @Override public boolean uses(TableName table) { return plan.handlers().stream().anyMatch(handler -> handler.covers(table)); }
+  @Override
+  public boolean uses(TableName table) {
+    return plan.handlers().stream().anyMatch(handler -> handler.covers(table));
+  }
 
-@Override public Optional<KnownTable> known(TableName table) {
-Optional<KnownTable> mirrored = plan.mirrors(table) ? resources.target().describe(table) : Optional.empty();
-return mirrored.or(() -> Optional.of(MemberTypes.of(plan.handlers().stream().filter(handler -> handler.covers(table)).toList()))); }
+  @Override
+  public Optional<KnownTable> known(TableName table) {
+    Optional<KnownTable> mirrored =
+        plan.mirrors(table) ? resources.target().describe(table) : Optional.empty();
+    return mirrored.or(
+        () ->
+            Optional.of(
+                MemberTypes.of(
+                    plan.handlers().stream().filter(handler -> handler.covers(table)).toList())));
+  }
 
-@Override public Map<Change<Row>, Position> versions(SinkTransaction transaction, List<Change<Row>> changes) { return peerMarks.versions(transaction.ledger(), changes); }
+  @Override
+  public Map<Change<Row>, Position> versions(
+      SinkTransaction transaction, List<Change<Row>> changes) {
+    return peerMarks.versions(transaction.ledger(), changes);
+  }
 
-@Override public void prepare(List<Message> messages) {}
+  @Override
+  public void prepare(List<Message> messages) {}
 
   @Override
   public void restart(String queue) {
@@ -102,7 +117,9 @@ return mirrored.or(() -> Optional.of(MemberTypes.of(plan.handlers().stream().fil
     for (Message message : pass.messages) {
       boolean barrier = pass.progress.startsEpoch(message) || isTruncate(pass, message, handlers);
       // Other queues must see this one's earlier work committed before they trust its arrival.
-      if (taken > 0 && message.index() == 0 && (barrier
+      if (taken > 0
+          && message.index() == 0
+          && (barrier
               || pass.progress.followsHole(message)
               || dispatch.isFull()
               || plan.clock().instant().isAfter(deadline))) {
@@ -142,8 +159,10 @@ return mirrored.or(() -> Optional.of(MemberTypes.of(plan.handlers().stream().fil
       dispatch.hole(message);
       progress.crossHole(message);
     }
-    if (message.peer() instanceof Peer.Placed placed && placed.followsHole()) { dispatch.hole(message); }
-boolean newEpoch = progress.startsEpoch(message);
+    if (message.peer() instanceof Peer.Placed placed && placed.followsHole()) {
+      dispatch.hole(message);
+    }
+    boolean newEpoch = progress.startsEpoch(message);
     if (newEpoch && !passEpoch(pass, message)) {
       return false;
     }
@@ -237,9 +256,19 @@ boolean newEpoch = progress.startsEpoch(message);
           SinkException.blocking(
               where + " is the agent's, and handlers must not miss it. " + fault));
     }
-    if (message.peer() instanceof Peer.Placed placed && placed.isChange() && !plan.has(Plan.Option.SKIP_UNREADABLE)) {
-throw new Setback(message.offset(), SinkException.blocking(where + " is a change, and handlers must not miss it. " + fault + "\nTo pass over such messages, call skipUnreadable().")); }
-if (plan.sink() != null) { pass.parkUnreadable(message, fault);
+    if (message.peer() instanceof Peer.Placed placed
+        && placed.isChange()
+        && !plan.has(Plan.Option.SKIP_UNREADABLE)) {
+      throw new Setback(
+          message.offset(),
+          SinkException.blocking(
+              where
+                  + " is a change, and handlers must not miss it. "
+                  + fault
+                  + "\nTo pass over such messages, call skipUnreadable()."));
+    }
+    if (plan.sink() != null) {
+      pass.parkUnreadable(message, fault);
     } else if (plan.has(Plan.Option.SKIP_UNREADABLE)) {
       pass.afterCommit.add(() -> LOG.warn("{} is skipped. {}", where, fault));
     } else {
@@ -297,7 +326,7 @@ if (plan.sink() != null) { pass.parkUnreadable(message, fault);
     Map<ParkedChange.Line, Deque<String>> lines = new HashMap<>();
     transaction.ledger().lines().forEach((line, ids) -> lines.put(line, new ArrayDeque<>(ids)));
     Map<ParkedChange, String> outcomes = new LinkedHashMap<>();
-Map<ParkedChange, List<Change<Row>>> readable = decoding.changesOf(changes, this);
+    Map<ParkedChange, List<Change<Row>>> readable = decoding.changesOf(changes, this);
     for (ParkedChange parked : changes) {
       ParkedChange.Line line = parked.line();
       Deque<String> waiting = line == null ? null : lines.get(line);
@@ -307,8 +336,7 @@ Map<ParkedChange, List<Change<Row>>> readable = decoding.changesOf(changes, this
       List<Change<Row>> change = readable.get(parked);
       for (HandlerSpec handler : plan.handlers()) {
         if (change != null && handler.name().equals(line.handler())) {
-          Optional<String> failure =
-              calls.tryChanges(handler, change, handler.needsCopies());
+          Optional<String> failure = calls.tryChanges(handler, change, handler.needsCopies());
           outcomes.put(parked, failure.orElse(""));
           if (failure.isEmpty()) {
             waiting.remove();

@@ -69,13 +69,13 @@ final class Health {
   }
 
   private final Plan plan;
-private final Logger log;
+  private final Logger log;
   private final Map<String, Problem> problems = new ConcurrentHashMap<>();
   private final Map<Thread, Watch> calls = new ConcurrentHashMap<>();
   private final Map<String, Set<TableName>> incomplete = new ConcurrentHashMap<>();
   private final Map<String, Long> lastHoles = new ConcurrentHashMap<>();
   private final Set<String> losses = ConcurrentHashMap.newKeySet();
-private final LongAdder received = new LongAdder();
+  private final LongAdder received = new LongAdder();
   private final LongAdder written = new LongAdder();
   private final LongAdder stale = new LongAdder();
   private final LongAdder refused = new LongAdder();
@@ -85,14 +85,21 @@ private final LongAdder received = new LongAdder();
   private final AtomicLong applied = new AtomicLong();
   private final LongAdder holes = new LongAdder();
   private volatile long parked;
-private volatile List<String> lacking = List.of();
+  private volatile List<String> lacking = List.of();
   private volatile Timings timings = (nanos, batch) -> {};
 
-  Health(Plan plan) { this(plan, LoggerFactory.getLogger(Health.class)); }
+  Health(Plan plan) {
+    this(plan, LoggerFactory.getLogger(Health.class));
+  }
 
-Health(Plan plan, Logger log) { this.plan = plan; this.log = log; }
+  Health(Plan plan, Logger log) {
+    this.plan = plan;
+    this.log = log;
+  }
 
-Logger log() { return log; }
+  Logger log() {
+    return log;
+  }
 
   /** Only the first of an outage's many wordings is logged. */
   synchronized void waiting(String activity, String message) {
@@ -222,16 +229,29 @@ Logger log() { return log; }
   }
 
   /** Takes what another producer's stream has lost, which both stages find. */
-void lost(String text, boolean hole) { if (losses.add(text)) { holes.add(hole ? 1 : 0); log.error("{}", text); } }
+  void lost(String text, boolean hole) {
+    if (losses.add(text)) {
+      holes.add(hole ? 1 : 0);
+      log.error("{}", text);
+    }
+  }
 
-/** Takes the losses that are not mended yet, whichever process found them. */
-void lacks(List<String> standing) { standing.forEach(text -> lost(text, false)); lacking = standing; }
+  /** Takes the losses that are not mended yet, whichever process found them. */
+  void lacks(List<String> standing) {
+    standing.forEach(text -> lost(text, false));
+    lacking = standing;
+  }
 
-int lacking() { return lacking.size(); }
+  int lacking() {
+    return lacking.size();
+  }
 
-List<String> losses() { return List.copyOf(losses); }
+  List<String> losses() {
+    return List.copyOf(losses);
+  }
 
-/** Takes each table's remedy, empty if it mends itself, and logs the tables that were not
+  /**
+   * Takes each table's remedy, empty if it mends itself, and logs the tables that were not
    * incomplete before.
    */
   void incomplete(String stage, Map<TableName, String> tables) {

@@ -7,7 +7,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Stands in for the broker while files are applied. {@link LineRun} delivers their lines itself. */
+/**
+ * Stands in for the broker while files are applied. {@link LineRun} delivers their lines itself.
+ */
 public final class LineFeed implements Feed, Feed.Session {
   @Override
   public Session open(String consumer, String targetId) {

@@ -18,9 +18,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.slf4j.helpers.NOPLogger;
+
 /**
- * Takes one file of events through a pipeline, on the caller's thread. All files are one queue, so a
- * later file follows an earlier one. An offset is the number of the file and that of the line.
+ * Takes one file of events through a pipeline, on the caller's thread. All files are one queue, so
+ * a later file follows an earlier one. An offset is the number of the file and that of the line.
  */
 public final class LineRun {
   static final String QUEUE = "files";
@@ -40,13 +41,14 @@ public final class LineRun {
     Plan plan = resources.plan();
     this.resources = resources;
     // The caller is told of everything, by line.
-this.health = new Health(plan, NOPLogger.NOP_LOGGER);
+    this.health = new Health(plan, NOPLogger.NOP_LOGGER);
     this.engine = new Engine(resources, new FailurePolicy(plan, health), health);
     this.base = takeQueue();
     this.label = new Delivery.Label("", "", Map.of(), plan.clock().millis());
   }
 
-  public static Applied apply(Plan plan, InputStream events) throws IOException, InterruptedException {
+  public static Applied apply(Plan plan, InputStream events)
+      throws IOException, InterruptedException {
     try (Resources resources = Resources.open(plan)) {
       return new LineRun(resources).run(new Lines(events));
     }
@@ -64,7 +66,8 @@ this.health = new Health(plan, NOPLogger.NOP_LOGGER);
       long start = ((last >> LINE_BITS) + 1) << LINE_BITS;
       states.forEach(
           (stage, state) ->
-              ledger.save(new Checkpoint(stage, QUEUE, start + 1, state.checkpoint(stage, QUEUE).state())));
+              ledger.save(
+                  new Checkpoint(stage, QUEUE, start + 1, state.checkpoint(stage, QUEUE).state())));
       transaction.commit();
       return start;
     }
@@ -90,11 +93,13 @@ this.health = new Health(plan, NOPLogger.NOP_LOGGER);
         .forEachPage(
             page ->
                 page.stream()
-                    .filter(change -> change.queue().equals(QUEUE) && isOwn(change.message().offset()))
+                    .filter(
+                        change -> change.queue().equals(QUEUE) && isOwn(change.message().offset()))
                     .forEach(
                         change -> {
                           refused[0] += change.table() != null && change.line() == null ? 1 : 0;
-                          parked.add(new Applied.Line(change.message().offset() - base, change.cause()));
+                          parked.add(
+                              new Applied.Line(change.message().offset() - base, change.cause()));
                         }));
     parked.sort(Comparator.comparingLong(Applied.Line::number));
     Pipeline.Status status = health.status(Pipeline.State.RUNNING);
@@ -123,13 +128,16 @@ this.health = new Health(plan, NOPLogger.NOP_LOGGER);
       Thread.sleep(100);
     }
     if (!batch.isEmpty() && !isOwn(reached())) {
-      throw stop(batch.get(0).offset(), "Another process has begun to apply a file to this target. Apply one file at a time.");
+      throw stop(
+          batch.get(0).offset(),
+          "Another process has begun to apply a file to this target. Apply one file at a time.");
     }
   }
 
   private long reached() {
     return resources.read(Ledger::checkpoints).stream()
-        .filter(each -> each.queue().equals(QUEUE) && resources.plan().stages().contains(each.stage()))
+        .filter(
+            each -> each.queue().equals(QUEUE) && resources.plan().stages().contains(each.stage()))
         .mapToLong(Checkpoint::nextOffset)
         .min()
         .orElse(base + 1);

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+
 /** Splits JSON Lines at their line feeds. The bytes stay bytes, since a JSON parser reads them. */
 final class Lines {
   static final int LONGEST = 64 << 20;
@@ -42,7 +43,8 @@ final class Lines {
       ended = stop < end;
       start = Math.min(end, stop + 1);
       if (line.size() > LONGEST) {
-        throw new IOException("line " + (number + 1) + " is longer than 64 MiB. Put each event on a line of its own");
+        throw new IOException(
+            "line " + (number + 1) + " is longer than 64 MiB. Put each event on a line of its own");
       }
     }
     if (!ended && line.size() == 0) {
@@ -62,10 +64,16 @@ final class Lines {
 
   /** Files that were joined have a byte-order mark on a later line too. */
   private byte[] trimmed(byte[] line) throws IOException {
-    if (number == 1 && line.length > 1 && ((line[0] & 0xFE) == 0xFE || line[0] == 0 || line[1] == 0)) {
+    if (number == 1
+        && line.length > 1
+        && ((line[0] & 0xFE) == 0xFE || line[0] == 0 || line[1] == 0)) {
       throw new IOException("it is in UTF-16. Save it as UTF-8");
     }
-    boolean marked = line.length >= 3 && line[0] == (byte) 0xEF && line[1] == (byte) 0xBB && line[2] == (byte) 0xBF;
+    boolean marked =
+        line.length >= 3
+            && line[0] == (byte) 0xEF
+            && line[1] == (byte) 0xBB
+            && line[2] == (byte) 0xBF;
     int from = marked ? 3 : 0;
     int to = line.length;
     while (to > from && Character.isWhitespace(line[to - 1])) {

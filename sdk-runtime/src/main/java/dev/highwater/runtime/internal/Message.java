@@ -1,6 +1,5 @@
 package dev.highwater.runtime.internal;
 
-import dev.highwater.formats.peer.PeerMessage;
 import dev.highwater.Change;
 import dev.highwater.Row;
 import dev.highwater.TableSchema;
@@ -9,9 +8,11 @@ import dev.highwater.formats.Event;
 import dev.highwater.formats.Link;
 import dev.highwater.formats.MessageDecoder;
 import dev.highwater.formats.UnreadableMessageException;
+import dev.highwater.formats.peer.PeerMessage;
 import dev.highwater.spi.Delivery;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /**
  * A delivery, and what it says or why it says nothing.
  *
@@ -92,8 +93,18 @@ record Message(
     return new Message(new Delivery(offset(), new byte[0]), null, link, null, null);
   }
 
-/** Returns it as if another producer had sent it. One of the agent's changes keeps its position. */
-Message unchained() { if (peer != null) { return this; } Change<Row> change = change();
-Peer loose = change != null ? new Peer.Decoded(null, List.of(change), null) : new Peer.Read(fault == null ? new PeerMessage.Signal(null) : null);
-return new Message(delivery, null, null, null, fault, loose); }
+  /**
+   * Returns it as if another producer had sent it. One of the agent's changes keeps its position.
+   */
+  Message unchained() {
+    if (peer != null) {
+      return this;
+    }
+    Change<Row> change = change();
+    Peer loose =
+        change != null
+            ? new Peer.Decoded(null, List.of(change), null)
+            : new Peer.Read(fault == null ? new PeerMessage.Signal(null) : null);
+    return new Message(delivery, null, null, null, fault, loose);
+  }
 }

@@ -1,8 +1,5 @@
 package dev.highwater.runtime.internal;
 
-import dev.highwater.spi.KnownTable;
-import java.util.Objects;
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -12,9 +9,8 @@ import dev.highwater.Position;
 import dev.highwater.Row;
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
-import dev.highwater.formats.Event;
-import dev.highwater.formats.MessageDecoder;
 import dev.highwater.spi.Dedupe;
+import dev.highwater.spi.KnownTable;
 import dev.highwater.spi.Outcome;
 import dev.highwater.spi.ParkedChange;
 import dev.highwater.spi.SinkException;
@@ -25,6 +21,8 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -65,14 +63,23 @@ final class MirrorStage implements Stage {
     return plan.mirrors(table);
   }
 
-  @Override public boolean uses(TableName table) { return plan.mirrors(table); }
+  @Override
+  public boolean uses(TableName table) {
+    return plan.mirrors(table);
+  }
 
-@Override public Optional<KnownTable> known(TableName table) { return resources.target().describe(table); }
+  @Override
+  public Optional<KnownTable> known(TableName table) {
+    return resources.target().describe(table);
+  }
 
-@Override public Map<Change<Row>, Position> versions(SinkTransaction transaction, List<Change<Row>> changes) {
-return transaction.versions(changes.stream().filter(change -> uses(change.table())).toList()); }
+  @Override
+  public Map<Change<Row>, Position> versions(
+      SinkTransaction transaction, List<Change<Row>> changes) {
+    return transaction.versions(changes.stream().filter(change -> uses(change.table())).toList());
+  }
 
-/** A restored target may not have the notes that this process wrote. */
+  /** A restored target may not have the notes that this process wrote. */
   @Override
   public void restart(String queue) {
     tableIds.replaceAll((table, id) -> "");
@@ -129,7 +136,8 @@ return transaction.versions(changes.stream().filter(change -> uses(change.table(
             fresh.stream().map(message -> requireNonNull(message.change())).toList());
     IdentityHashMap<Change<Row>, String> causes = causes(outcome);
     int outdated = 0;
-for (Message message : pass.messages) { Change<Row> change = changeIn(message);
+    for (Message message : pass.messages) {
+      Change<Row> change = changeIn(message);
       String cause = change == null || causes.isEmpty() ? null : causes.get(change);
       if (message.fault() != null) {
         pass.parkUnreadable(message, message.fault());
@@ -138,11 +146,20 @@ for (Message message : pass.messages) { Change<Row> change = changeIn(message);
             new ParkedChange(
                 change.id(),
                 pass.queue,
-                message.kept(), change.table(), change.position(), null, cause)); } else if (change != null && isStale(pass, message)) { outdated++; }
+                message.kept(),
+                change.table(),
+                change.position(),
+                null,
+                cause));
+      } else if (change != null && isStale(pass, message)) {
+        outdated++;
+      }
       pass.progress.advance(message);
     }
     int stale = Math.max(0, outdated - (mirrored.size() - fresh.size()));
-pass.afterCommit.add( () -> { health.stale(stale);
+    pass.afterCommit.add(
+        () -> {
+          health.stale(stale);
           health.mirrored(mirrored.size(), outcome.written());
           health.deduplicated(mirrored.size() - fresh.size());
           if (repeats != null) {
@@ -158,10 +175,15 @@ pass.afterCommit.add( () -> { health.stale(stale);
   }
 
   private static boolean isStale(Pass pass, Message message) {
-if (message.peer() instanceof Peer.Placed placed) { return placed.stale(); }
-return message.change() instanceof Change.Backfilled ? !pass.progress.isNew(message) : !pass.progress.isNewChange(message); }
+    if (message.peer() instanceof Peer.Placed placed) {
+      return placed.stale();
+    }
+    return message.change() instanceof Change.Backfilled
+        ? !pass.progress.isNew(message)
+        : !pass.progress.isNewChange(message);
+  }
 
-private @Nullable Change<Row> changeIn(Message message) {
+  private @Nullable Change<Row> changeIn(Message message) {
     Change<Row> change = message.change();
     return change != null && plan.mirrors(change.table()) ? change : null;
   }
@@ -179,29 +201,37 @@ private @Nullable Change<Row> changeIn(Message message) {
       return 0;
     }
     List<Change<Row>> changes = readable.values().stream().flatMap(List::stream).toList();
-changes.stream() .map(change -> change.origin().schema())
-        .distinct()
-        .forEach(this::prepare);
+    changes.stream().map(change -> change.origin().schema()).distinct().forEach(this::prepare);
     try (SinkTransaction transaction = resources.target().begin()) {
       Outcome outcome = transaction.write(changes);
       IdentityHashMap<Change<Row>, String> causes = causes(outcome);
       int released =
           Parking.settle(
-              transaction.ledger(), readable.keySet(), parked -> requireNonNull(readable.get(parked)).stream().map(causes::get).filter(Objects::nonNull).findFirst().orElse(null));
+              transaction.ledger(),
+              readable.keySet(),
+              parked ->
+                  requireNonNull(readable.get(parked)).stream()
+                      .map(causes::get)
+                      .filter(Objects::nonNull)
+                      .findFirst()
+                      .orElse(null));
       transaction.commit();
       health.mirrored(0, outcome.written());
       return released;
     }
   }
 
-  private Map<ParkedChange, List<Change<Row>>> readable(List<ParkedChange> page) { return decoding.changesOf(page.stream().filter(parked -> parked.line() == null).toList(), this); }
+  private Map<ParkedChange, List<Change<Row>>> readable(List<ParkedChange> page) {
+    return decoding.changesOf(page.stream().filter(parked -> parked.line() == null).toList(), this);
+  }
 
   @Override
   public void sweep(Completeness.Sweep sweep, Predicate<SinkTransaction> claim) {
     List<Origin> spared = new ArrayList<>();
     parking.forEachPage(
         page ->
-            readable(page).values().stream().flatMap(List::stream)
+            readable(page).values().stream()
+                .flatMap(List::stream)
                 .filter(
                     change ->
                         change instanceof Change.Backfilled && change.table().equals(sweep.table()))

@@ -30,9 +30,11 @@ record Offsets(Map<String, Long> reached) {
   }
 
   /** Takes what the queue held at some time. */
-boolean hasReached(String queue, Feed.Extent then) { return then.end() == then.oldest() || reached.getOrDefault(queue, 0L) >= then.end(); }
+  boolean hasReached(String queue, Feed.Extent then) {
+    return then.end() == then.oldest() || reached.getOrDefault(queue, 0L) >= then.end();
+  }
 
-long waiting(String queue, Feed.Extent extent) {
+  long waiting(String queue, Feed.Extent extent) {
     return extent.end() - next(queue, extent);
   }
 }

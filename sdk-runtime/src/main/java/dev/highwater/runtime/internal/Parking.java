@@ -18,12 +18,10 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Sets changes aside, and has them tried again: soon while that helps, then ever more rarely. */
 final class Parking {
-  
+
   private static final Duration SHORTEST_PAUSE = Duration.ofMillis(100);
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);
   private static final Duration QUIET_AFTER_WARNING = Duration.ofSeconds(30);
@@ -98,12 +96,14 @@ final class Parking {
       Instant last = warnedAt.get(subject(change));
       if (last == null || now.isAfter(last.plus(QUIET_AFTER_WARNING))) {
         warnedAt.put(subject(change), now);
-        health.log().warn(
-            "Parked {} from offset {} of queue {}; highwater parked list shows all. {}",
-            subject(change),
-            change.message().offset(),
-            change.queue(),
-            firstLine(change.cause()));
+        health
+            .log()
+            .warn(
+                "Parked {} from offset {} of queue {}; highwater parked list shows all. {}",
+                subject(change),
+                change.message().offset(),
+                change.queue(),
+                firstLine(change.cause()));
       }
     }
   }

@@ -51,7 +51,6 @@ final class Pass {
     String place =
         queue + " " + message.offset() + " " + UUID.nameUUIDFromBytes(message.delivery().body());
     String id = UUID.nameUUIDFromBytes(place.getBytes(UTF_8)).toString();
-    toPark.add(
-        new ParkedChange(id, queue, message.kept(), null, from.heartbeat(), null, fault));
+    toPark.add(new ParkedChange(id, queue, message.kept(), null, from.heartbeat(), null, fault));
   }
 }

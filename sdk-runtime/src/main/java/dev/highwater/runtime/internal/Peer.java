@@ -16,6 +16,7 @@ import dev.highwater.spi.Delivery;
 import dev.highwater.spi.Sequence;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** What is known of a message from outside the agent's chain, as it goes through a stage. */
 sealed interface Peer {
   /** Its format is known, or with a null {@code message} is not. */
@@ -40,7 +41,13 @@ sealed interface Peer {
    * @param stale whether its row is known to have had a later change
    */
   record Placed(
-      PeerOrder order, Position position, int index, boolean isChange, boolean alone, boolean followsHole, boolean stale)
+      PeerOrder order,
+      Position position,
+      int index,
+      boolean isChange,
+      boolean alone,
+      boolean followsHole,
+      boolean stale)
       implements Peer {
     private static final MessageEncoder ENCODER = new MessageEncoder("parked");
 
@@ -50,7 +57,8 @@ sealed interface Peer {
         return new KeptMessage(delivery, position).wrap();
       }
       Link none = new Link(Sequence.NONE, Sequence.NONE, 1);
-      return new Delivery(delivery.offset(), ENCODER.encode(new Envelope(new Event.Changed(change), none)));
+      return new Delivery(
+          delivery.offset(), ENCODER.encode(new Envelope(new Event.Changed(change), none)));
     }
   }
 

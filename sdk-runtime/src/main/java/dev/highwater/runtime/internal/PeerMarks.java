@@ -1,10 +1,12 @@
 package dev.highwater.runtime.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.highwater.Change;
 import dev.highwater.Position;
 import dev.highwater.Row;
-import dev.highwater.spi.Dedupe.RowId;
 import dev.highwater.runtime.internal.peer.PeerOrder;
+import dev.highwater.spi.Dedupe.RowId;
 import dev.highwater.spi.Ledger;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -16,11 +18,11 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /**
- * Keeps another producer's repeated and outdated changes from the handlers. Its positions do not rise
- * along a queue, so every row has a mark: the commit and ordinal of its last change, and a digest by
- * which a repeat differs from another change at the same place in the log.
+ * Keeps another producer's repeated and outdated changes from the handlers. Its positions do not
+ * rise along a queue, so every row has a mark: the commit and ordinal of its last change, and a
+ * digest by which a repeat differs from another change at the same place in the log.
  */
 final class PeerMarks {
   /** Marks are kept under one name for all queues, since a row can move between them. */
@@ -50,14 +52,18 @@ final class PeerMarks {
   private synchronized void remember(Map<RowId, Position> marks) {
     marks.keySet().forEach(recent::remove);
     recent.putAll(marks);
-    for (Iterator<RowId> oldest = recent.keySet().iterator(); recent.size() > MOST_IN_MEMORY; oldest.remove()) {
+    for (Iterator<RowId> oldest = recent.keySet().iterator();
+        recent.size() > MOST_IN_MEMORY;
+        oldest.remove()) {
       oldest.next();
     }
   }
 
   private Map<RowId, Position> read(Ledger ledger, List<Change<Row>> changes) {
     Set<RowId> rows = changes.stream().map(PeerMarks::rowOf).collect(Collectors.toSet());
-    return rows.isEmpty() || !areStored() ? recent(rows) : new HashMap<>(ledger.handled(ALL_QUEUES, rows));
+    return rows.isEmpty() || !areStored()
+        ? recent(rows)
+        : new HashMap<>(ledger.handled(ALL_QUEUES, rows));
   }
 
   private static RowId rowOf(Change<Row> change) {
@@ -109,7 +115,8 @@ final class PeerMarks {
       boolean again =
           mark.ordinal() == last.ordinal()
               && !(change instanceof Change.Backfilled)
-              && PeerOrder.areLoggedTogether(position, new Position(position.epoch(), last.epoch(), last.commit()));
+              && PeerOrder.areLoggedTogether(
+                  position, new Position(position.epoch(), last.epoch(), last.commit()));
       if (again || !mark.isAfter(last)) {
         return false;
       }
@@ -144,6 +151,7 @@ final class PeerMarks {
         text.append(value instanceof String ? written.length() : -1).append(':').append(written);
       }
     }
-    return UUID.nameUUIDFromBytes(text.toString().getBytes(UTF_8)).getLeastSignificantBits() & Long.MAX_VALUE;
+    return UUID.nameUUIDFromBytes(text.toString().getBytes(UTF_8)).getLeastSignificantBits()
+        & Long.MAX_VALUE;
   }
 }

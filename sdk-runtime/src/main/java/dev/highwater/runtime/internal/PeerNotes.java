@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+
 /**
  * What the queues of another producer's topic share through the ledger: their epoch, and the losses
  * that only a new snapshot or a repair makes good. Each note is the broker's time of it and a text.
@@ -22,7 +23,7 @@ final class PeerNotes {
       "\nRun highwater verify --repair. Or empty the target's tables, since a snapshot removes no row, and have the producer take a new snapshot.";
 
   /** A loss that is found for the first time. */
- record News(String text, boolean hole) {}
+  record News(String text, boolean hole) {}
 
   private record Note(long at, String text) {
     static Note parse(String stored) {
@@ -45,7 +46,9 @@ final class PeerNotes {
   static PeerNotes read(Ledger ledger, String topic) {
     String prefix = prefix(topic);
     Map<String, Note> stored = new HashMap<>();
-    ledger.notes(prefix).forEach((name, text) -> stored.put(name.substring(prefix.length()), Note.parse(text)));
+    ledger
+        .notes(prefix)
+        .forEach((name, text) -> stored.put(name.substring(prefix.length()), Note.parse(text)));
     return new PeerNotes(topic, stored);
   }
 
@@ -68,12 +71,19 @@ final class PeerNotes {
       notes.put(EPOCH, new Note(storedAt, Long.toString(epoch)));
     }
     // A hole may have taken the first rows of the very snapshot that follows it.
-    notes.entrySet().removeIf(note -> !note.getKey().equals(EPOCH) && note.getValue().at() < storedAt && news.isEmpty());
+    notes
+        .entrySet()
+        .removeIf(
+            note ->
+                !note.getKey().equals(EPOCH) && note.getValue().at() < storedAt && news.isEmpty());
   }
 
   void hole(String queue, long offset, long storedAt) {
     String text =
-        "Queue " + queue + " lacks messages before offset " + offset
+        "Queue "
+            + queue
+            + " lacks messages before offset "
+            + offset
             + ": the broker dropped them unread, by retention or with its disk. Mirrors and handlers have missed those changes."
             + WAY_OUT;
     notes.put(HOLE, new Note(storedAt, text));
@@ -83,7 +93,9 @@ final class PeerNotes {
   void relapse(String queue, long storedAt) {
     lose(
         "relapse",
-        "The producer's log positions in queue " + queue + " have jumped back, as after a failover or a restore of the source."
+        "The producer's log positions in queue "
+            + queue
+            + " have jumped back, as after a failover or a restore of the source."
             + " Changes of rows that the target has are ignored as stale until the producer takes a new snapshot."
             + "\nHave it take one. A snapshot removes no row, so empty the target's tables before it, or run highwater verify --repair after it.",
         storedAt);
@@ -102,7 +114,9 @@ final class PeerNotes {
   List<News> save(Ledger ledger, boolean mirror) {
     Set<String> changed = new HashSet<>(stored.keySet());
     changed.addAll(notes.keySet());
-    changed.removeIf(name -> Objects.equals(stored.get(name), notes.get(name)) || !(mirror || name.equals(EPOCH)));
+    changed.removeIf(
+        name ->
+            Objects.equals(stored.get(name), notes.get(name)) || !(mirror || name.equals(EPOCH)));
     if (!changed.isEmpty()) {
       ledger.lockNotes();
       Map<String, Note> now = read(ledger, topic).stored;
@@ -133,7 +147,8 @@ final class PeerNotes {
         .notes(PREFIX)
         .forEach(
             (name, text) -> {
-              if ((name.endsWith(" " + HOLE) || name.endsWith(" ddl")) && Note.parse(text).at() <= since.toEpochMilli()) {
+              if ((name.endsWith(" " + HOLE) || name.endsWith(" ddl"))
+                  && Note.parse(text).at() <= since.toEpochMilli()) {
                 ledger.note(name, null);
               }
             });

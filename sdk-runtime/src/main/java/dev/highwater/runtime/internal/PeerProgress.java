@@ -5,6 +5,7 @@ import dev.highwater.spi.Ledger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+
 /** How far a pipeline has come in other producers' topics, where only offsets can tell. */
 final class PeerProgress {
   private final Resources resources;
@@ -35,7 +36,8 @@ final class PeerProgress {
   List<String> holdUps(Map<String, Feed.Extent> ends) {
     Offsets offsets = Offsets.read(resources);
     List<String> reasons = new ArrayList<>();
-    if (ends.entrySet().stream().anyMatch(queue -> !offsets.hasReached(queue.getKey(), queue.getValue()))) {
+    if (ends.entrySet().stream()
+        .anyMatch(queue -> !offsets.hasReached(queue.getKey(), queue.getValue()))) {
       reasons.add("Not every queue has been read that far.");
     }
     if (resources.read(Ledger::parkedCount) > 0) {

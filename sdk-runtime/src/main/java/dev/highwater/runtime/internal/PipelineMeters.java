@@ -65,8 +65,10 @@ final class PipelineMeters {
         "Tables that lack changes and are not being copied",
         tags,
         () -> pipeline.status().incomplete().size());
-    gauge("losses", "Losses in another producer's stream that are not mended", tags, health::lacking);
-gauge( "breaker.open",
+    gauge(
+        "losses", "Losses in another producer's stream that are not mended", tags, health::lacking);
+    gauge(
+        "breaker.open",
         "1 while a run of failures holds work back",
         tags,
         () -> policy.isBreakerOpen() ? 1 : 0);

@@ -1,5 +1,7 @@
 package dev.highwater.runtime.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.highwater.Change;
 import dev.highwater.Key;
 import dev.highwater.Position;
@@ -17,8 +19,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-/** Gives one transaction's messages from other producers their positions, and finds what is amiss. */
+
+/**
+ * Gives one transaction's messages from other producers their positions, and finds what is amiss.
+ */
 final class Placing {
   private record RowName(TableName table, Key key) {
     static RowName of(Change<Row> change) {
@@ -36,7 +40,12 @@ final class Placing {
   private boolean isAgents;
   private long expected;
 
-  private Placing(String queue, QueueState from, PeerNotes notes, Map<RowName, Position> held, List<Message> messages) {
+  private Placing(
+      String queue,
+      QueueState from,
+      PeerNotes notes,
+      Map<RowName, Position> held,
+      List<Message> messages) {
     this.queue = queue;
     this.from = from;
     this.notes = notes;
@@ -60,7 +69,8 @@ final class Placing {
       QueueState from,
       List<Message> messages,
       Consumer<List<PeerNotes.News>> afterCommit) {
-    Message first = messages.stream().filter(message -> message.peer() != null).findFirst().orElse(null);
+    Message first =
+        messages.stream().filter(message -> message.peer() != null).findFirst().orElse(null);
     if (first == null) {
       return messages;
     }
@@ -68,12 +78,15 @@ final class Placing {
     Placing placing = new Placing(queue, from, stored.copy(), new HashMap<>(), messages);
     if (!placing.doubtful.isEmpty()) {
       Map<RowName, Position> held = new HashMap<>();
-      stage.versions(transaction, placing.doubtful).forEach((change, version) -> held.put(RowName.of(change), version));
+      stage
+          .versions(transaction, placing.doubtful)
+          .forEach((change, version) -> held.put(RowName.of(change), version));
       placing = new Placing(queue, from, stored.copy(), held, messages);
     }
     // What a replay goes over was judged when it first came.
     if (from.replay() == null) {
-      afterCommit.accept(placing.notes.save(transaction.ledger(), stage.name().equals(Stage.MIRROR)));
+      afterCommit.accept(
+          placing.notes.save(transaction.ledger(), stage.name().equals(Stage.MIRROR)));
     }
     return placing.placed;
   }
@@ -95,10 +108,16 @@ final class Placing {
       if (peer instanceof Peer.Decoded decoded && !isSpareTombstone(decoded)) {
         rows(message, decoded, hole);
       } else {
-        if (peer instanceof Peer.Read read && read.message() instanceof PeerMessage.Signal signal && signal.warning() != null) {
+        if (peer instanceof Peer.Read read
+            && read.message() instanceof PeerMessage.Signal signal
+            && signal.warning() != null) {
           notes.unfollowed(signal.warning(), storedAt);
         }
-        whole(message, order.setAside(storedAt), peer instanceof Peer.Read ? message.fault() : null, hole);
+        whole(
+            message,
+            order.setAside(storedAt),
+            peer instanceof Peer.Read ? message.fault() : null,
+            hole);
       }
     }
     expected = message.offset() + 1;
@@ -117,7 +136,9 @@ final class Placing {
   }
 
   private void whole(Message message, Position position, @Nullable String fault, boolean hole) {
-    Peer.Placed place = new Peer.Placed(order.copy(), position, 0, message.peer() instanceof Peer.Decoded, true, hole, false);
+    Peer.Placed place =
+        new Peer.Placed(
+            order.copy(), position, 0, message.peer() instanceof Peer.Decoded, true, hole, false);
     placed.add(new Message(message.delivery(), null, null, null, fault, place));
   }
 
@@ -145,15 +166,21 @@ final class Placing {
       if (place.doubtful()) {
         doubtful.add(change);
       }
-      Peer.Placed peer = new Peer.Placed(after, position, i, true, changes.size() == 1, hole && i == 0, stale);
-      placed.add(new Message(message.delivery(), new Event.Changed(change), null, null, null, peer));
+      Peer.Placed peer =
+          new Peer.Placed(after, position, i, true, changes.size() == 1, hole && i == 0, stale);
+      placed.add(
+          new Message(message.delivery(), new Event.Changed(change), null, null, null, peer));
     }
   }
 
   private PeerOrder.Place place(Clues clues, long storedAt, List<Change<Row>> changes) {
     boolean hadRelapsed = order.hasRelapsed();
     PeerOrder.Place place =
-        order.place(clues, storedAt, changes.size(), changes.size() == 1 ? held.get(RowName.of(changes.get(0))) : null);
+        order.place(
+            clues,
+            storedAt,
+            changes.size(),
+            changes.size() == 1 ? held.get(RowName.of(changes.get(0))) : null);
     if (order.hasRelapsed() && !hadRelapsed) {
       notes.relapse(queue, storedAt);
     }

@@ -1,9 +1,8 @@
 package dev.highwater.runtime.internal;
 
-import dev.highwater.formats.peer.PeerSettings;
-import java.util.stream.Stream;
 import dev.highwater.TableName;
 import dev.highwater.TablePattern;
+import dev.highwater.formats.peer.PeerSettings;
 import dev.highwater.runtime.TransactionHook;
 import dev.highwater.runtime.internal.binding.HandlerSpec;
 import dev.highwater.spi.Dedupe;
@@ -13,6 +12,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a pipeline was asked to do. */
@@ -26,7 +26,9 @@ public record Plan(
     @Nullable TransactionHook hook,
     int maxParked,
     Duration hangAfter,
-    Set<Option> options, PeerSettings peers, Clock clock) {
+    Set<Option> options,
+    PeerSettings peers,
+    Clock clock) {
 
   /** Departures from the defaults. */
   public enum Option {
@@ -84,13 +86,18 @@ public record Plan(
   /** Returns this plan with stand-ins, through which a test watches it and injects faults. */
   public Plan with(@Nullable Sink sink, @Nullable Dedupe dedupe, List<HandlerSpec> handlers) {
     return new Plan(
-        name, feed, sink, dedupe, mirrored, handlers, hook, maxParked, hangAfter, options, peers, clock);
+        name, feed, sink, dedupe, mirrored, handlers, hook, maxParked, hangAfter, options, peers,
+        clock);
   }
 
   /** Returns the names of the stages that have work. */
-List<String> stages() { return Stream.of(Stage.MIRROR, Stage.HANDLERS).filter(stage -> !(stage.equals(Stage.MIRROR) ? mirrored : handlers).isEmpty()).toList(); }
+  List<String> stages() {
+    return Stream.of(Stage.MIRROR, Stage.HANDLERS)
+        .filter(stage -> !(stage.equals(Stage.MIRROR) ? mirrored : handlers).isEmpty())
+        .toList();
+  }
 
-boolean mirrors(TableName table) {
+  boolean mirrors(TableName table) {
     return TablePattern.anyMatches(mirrored, table);
   }
 

@@ -1,8 +1,5 @@
 package dev.highwater.runtime.internal;
 
-import dev.highwater.spi.Feed;
-import java.util.Map;
-import java.util.stream.Stream;
 import dev.highwater.Position;
 import dev.highwater.TableName;
 import dev.highwater.formats.Event;
@@ -10,6 +7,7 @@ import dev.highwater.runtime.Backlog;
 import dev.highwater.runtime.ParkedChanges;
 import dev.highwater.runtime.RemoteControl;
 import dev.highwater.runtime.internal.binding.HandlerSpec;
+import dev.highwater.spi.Feed;
 import dev.highwater.spi.Sequence;
 import dev.highwater.spi.SinkException;
 import java.time.Duration;
@@ -17,9 +15,11 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Reads a pipeline's progress from its ledger and the agent's heartbeats, whichever processes run
@@ -27,7 +27,7 @@ import java.util.function.Supplier;
  */
 class ProgressView implements RemoteControl {
   private static final int MOST_NAMED = 4;
-private static final String BLOCKED = "The consumer is blocked. ";
+  private static final String BLOCKED = "The consumer is blocked. ";
 
   private final Plan plan;
   private final Supplier<Resources> resources;
@@ -86,8 +86,15 @@ private static final String BLOCKED = "The consumer is blocked. ";
   }
 
   @Override
-  public List<String> holdUps() { if (readsOtherProducers()) {
-return Stream.of(blockages().stream().map(cause -> BLOCKED + cause).toList(), new PeerProgress(resources.get()).holdUps(resources.get().feed().extents()), losses()).flatMap(List::stream).toList(); }
+  public List<String> holdUps() {
+    if (readsOtherProducers()) {
+      return Stream.of(
+              blockages().stream().map(cause -> BLOCKED + cause).toList(),
+              new PeerProgress(resources.get()).holdUps(resources.get().feed().extents()),
+              losses())
+          .flatMap(List::stream)
+          .toList();
+    }
     Optional<Beat> beat = resources.get().latestBeat();
     if (beat.isEmpty()) {
       return List.of("The topic holds no heartbeat of an agent.");
@@ -152,10 +159,18 @@ return Stream.of(blockages().stream().map(cause -> BLOCKED + cause).toList(), ne
   @Override
   public boolean awaitCaughtUp(Duration timeout) throws InterruptedException {
     BeatWatch watch = watch(timeout);
-if (watch.poll(this::isWrittenByOthers).orElse(false)) {
-Optional<Map<String, Feed.Extent>> ends = watch.poll(() -> Optional.of(resources.get().feed().extents()));
-return ends.isPresent() && watch.poll(() -> Optional.of(new PeerProgress(resources.get()).holdUps(ends.get())).filter(List::isEmpty)).isPresent(); }
-// A heartbeat's source end was read after the one before it was stored, so the second new one
+    if (watch.poll(this::isWrittenByOthers).orElse(false)) {
+      Optional<Map<String, Feed.Extent>> ends =
+          watch.poll(() -> Optional.of(resources.get().feed().extents()));
+      return ends.isPresent()
+          && watch
+              .poll(
+                  () ->
+                      Optional.of(new PeerProgress(resources.get()).holdUps(ends.get()))
+                          .filter(List::isEmpty))
+              .isPresent();
+    }
+    // A heartbeat's source end was read after the one before it was stored, so the second new one
     // covers this call.
     Optional<Beat> beat = watch.until(any -> true);
     for (int i = 0; i < 2 && beat.isPresent(); i++) {
@@ -171,15 +186,28 @@ return ends.isPresent() && watch.poll(() -> Optional.of(new PeerProgress(resourc
   }
 
   /** Returns nothing while nobody has written. */
-private Optional<Boolean> isWrittenByOthers() { return readsOtherProducers() ? Optional.of(true) : resources.get().latestBeat().map(beat -> false); }
+  private Optional<Boolean> isWrittenByOthers() {
+    return readsOtherProducers()
+        ? Optional.of(true)
+        : resources.get().latestBeat().map(beat -> false);
+  }
 
-@Override public boolean readsOtherProducers() { return new PeerProgress(resources.get()).applies(); }
+  @Override
+  public boolean readsOtherProducers() {
+    return new PeerProgress(resources.get()).applies();
+  }
 
-@Override public List<String> losses() { return resources.get().read(PeerNotes::losses); }
+  @Override
+  public List<String> losses() {
+    return resources.get().read(PeerNotes::losses);
+  }
 
-@Override public void mended(Instant before) { resources.get().write(ledger -> PeerNotes.repaired(ledger, before)); }
+  @Override
+  public void mended(Instant before) {
+    resources.get().write(ledger -> PeerNotes.repaired(ledger, before));
+  }
 
-private BeatWatch watch(Duration timeout) {
+  private BeatWatch watch(Duration timeout) {
     return new BeatWatch(() -> resources.get().latestBeat(), timeout);
   }
 

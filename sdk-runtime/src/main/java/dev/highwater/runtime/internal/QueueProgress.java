@@ -1,6 +1,5 @@
 package dev.highwater.runtime.internal;
 
-import dev.highwater.runtime.internal.peer.PeerOrder;
 import static java.util.Objects.requireNonNull;
 
 import dev.highwater.Change;
@@ -9,6 +8,7 @@ import dev.highwater.Row;
 import dev.highwater.TableName;
 import dev.highwater.formats.Event;
 import dev.highwater.formats.Link;
+import dev.highwater.runtime.internal.peer.PeerOrder;
 import dev.highwater.spi.Sequence;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,7 +39,7 @@ final class QueueProgress {
   private boolean backfillEnded;
   private @Nullable Beat lastBeat;
   private boolean agentIsStale;
-private @Nullable PeerOrder order;
+  private @Nullable PeerOrder order;
 
   QueueProgress(
       String queue,
@@ -54,18 +54,25 @@ private @Nullable PeerOrder order;
     last = from.last();
     heartbeat = from.heartbeat();
     handled = from.handled();
-    copying = from.copying(); order = from.order();
+    copying = from.copying();
+    order = from.order();
   }
 
   /**
-   * Drops the messages that the state covers. If one of them is new by its sequence, or by its time where it has none, the broker has
-   * lost the queue and counts offsets afresh, and none is dropped.
+   * Drops the messages that the state covers. If one of them is new by its sequence, or by its time
+   * where it has none, the broker has lost the queue and counts offsets afresh, and none is
+   * dropped.
    */
   static List<Message> unseen(QueueState from, List<Message> batch) {
     Sequence last = from.replay() == null ? from.last() : from.replay().resume().last();
     int covered = 0;
     for (; covered < batch.size() && batch.get(covered).offset() < from.nextOffset(); covered++) {
-      Link link = batch.get(covered).link(); if (from.order() != null && !from.isAgents() && batch.get(covered).delivery().label().storedAt() > from.order().storedAt()) { return batch; }
+      Link link = batch.get(covered).link();
+      if (from.order() != null
+          && !from.isAgents()
+          && batch.get(covered).delivery().label().storedAt() > from.order().storedAt()) {
+        return batch;
+      }
       if (link != null && (last == null ? from.replay() == null : link.sequence().isAfter(last))) {
         return batch;
       }
@@ -131,8 +138,10 @@ private @Nullable PeerOrder order;
       last = requireNonNull(message.link()).sequence();
       heed(message);
     }
-    if (message.peer() instanceof Peer.Placed placed) { order = placed.order(); }
- nextOffset = message.offset() + 1;
+    if (message.peer() instanceof Peer.Placed placed) {
+      order = placed.order();
+    }
+    nextOffset = message.offset() + 1;
   }
 
   private void heed(Message message) {
@@ -184,7 +193,9 @@ private @Nullable PeerOrder order;
         from.waitingAt(),
         from.passed(),
         copying,
-        from.replayId(), replay, order);
+        from.replayId(),
+        replay,
+        order);
   }
 
   /** In order. Most batches have none. */

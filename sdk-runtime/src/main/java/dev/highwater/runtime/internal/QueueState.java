@@ -1,9 +1,9 @@
 package dev.highwater.runtime.internal;
 
-import dev.highwater.runtime.internal.peer.PeerOrder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.highwater.Position;
+import dev.highwater.runtime.internal.peer.PeerOrder;
 import dev.highwater.spi.Checkpoint;
 import dev.highwater.spi.Sequence;
 import java.net.URLDecoder;
@@ -35,9 +35,12 @@ record QueueState(
     Position waitingAt,
     Position passed,
     boolean copying,
-    long replayId, @Nullable Replay replay, @Nullable PeerOrder order) {
+    long replayId,
+    @Nullable Replay replay,
+    @Nullable PeerOrder order) {
 
- /** Goes over old messages, for one handler or with an empty name for all, and then goes on from
+  /**
+   * Goes over old messages, for one handler or with an empty name for all, and then goes on from
    * {@code resume}.
    */
   record Replay(String handler, QueueState resume) {}
@@ -53,7 +56,10 @@ record QueueState(
         Position.START,
         Position.START,
         Position.START,
-        false, replayId, replay, null);
+        false,
+        replayId,
+        replay,
+        null);
   }
 
   /** For a queue of which nothing is known but how far it was acknowledged. */
@@ -85,13 +91,18 @@ record QueueState(
         handled,
         waitingAt.max(arrived),
         passed.max(through),
-        copying, replayId, replay, order);
+        copying,
+        replayId,
+        replay,
+        order);
   }
 
   /** Whether Highwater's agent has written to the queue. */
-boolean isAgents() { return last != null && !last.equals(Sequence.NONE); }
+  boolean isAgents() {
+    return last != null && !last.equals(Sequence.NONE);
+  }
 
-/** Returns how far the queue has come, for other queues' barriers. */
+  /** Returns how far the queue has come, for other queues' barriers. */
   Position arrival() {
     return heartbeat.max(waitingAt).max(handled);
   }
@@ -104,7 +115,8 @@ boolean isAgents() { return last != null && !last.equals(Sequence.NONE); }
 
   private static QueueState parse(long nextOffset, String text) {
     String[] fields = text.split(" ", 10);
-    String[] chain = fields[0].split(";", 2); String[] last = chain[0].split("/", -1);
+    String[] chain = fields[0].split(";", 2);
+    String[] last = chain[0].split("/", -1);
     Replay replay =
         fields.length < 10
             ? null
@@ -118,7 +130,9 @@ boolean isAgents() { return last != null && !last.equals(Sequence.NONE); }
         Position.parse(fields[3]),
         Position.parse(fields[4]),
         Boolean.parseBoolean(fields[5]),
-        Long.parseLong(fields[6]), replay, chain.length < 2 ? null : PeerOrder.parse(chain[1]));
+        Long.parseLong(fields[6]),
+        replay,
+        chain.length < 2 ? null : PeerOrder.parse(chain[1]));
   }
 
   Checkpoint checkpoint(String stage, String queue) {
@@ -127,7 +141,8 @@ boolean isAgents() { return last != null && !last.equals(Sequence.NONE); }
 
   private String text() {
     String own =
-        (last == null ? "?" : last.run() + "/" + last.number()) + (order == null ? "" : ";" + order.text())
+        (last == null ? "?" : last.run() + "/" + last.number())
+            + (order == null ? "" : ";" + order.text())
             + " "
             + heartbeat
             + " "

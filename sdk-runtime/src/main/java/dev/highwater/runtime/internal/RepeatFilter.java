@@ -79,7 +79,9 @@ final class RepeatFilter {
     Map<TableName, String> scopes = new HashMap<>();
     for (Message message : changes) {
       Change<Row> change = changeOf(message);
-      if (message.peer() == null && isStreamedRow(change) && !(change instanceof Change.Upsert<Row> upsert && !upsert.row().isWhole())) {
+      if (message.peer() == null
+          && isStreamedRow(change)
+          && !(change instanceof Change.Upsert<Row> upsert && !upsert.row().isWhole())) {
         marks.put(
             new Dedupe.RowId(
                 scopes.computeIfAbsent(change.table(), TableName::toString), change.key()),

@@ -27,10 +27,18 @@ final class RowGuard {
   private final Map<RowId, Position> known = new HashMap<>();
   private final Map<RowId, Position> raised = new HashMap<>();
   private final List<HandlerSpec> handlers;
-private final PeerMarks.Guard peers;
-private int repeats;
+  private final PeerMarks.Guard peers;
+  private int repeats;
 
-  RowGuard(Plan plan, Pass pass, Predicate<TableName> needsCopy, List<HandlerSpec> handlers, PeerMarks peerMarks) { this.pass = pass; this.handlers = handlers; this.peers = peerMarks.guard(pass);
+  RowGuard(
+      Plan plan,
+      Pass pass,
+      Predicate<TableName> needsCopy,
+      List<HandlerSpec> handlers,
+      PeerMarks peerMarks) {
+    this.pass = pass;
+    this.handlers = handlers;
+    this.peers = peerMarks.guard(pass);
     Map<TableName, Boolean> answers = new HashMap<>();
     boolean always = plan.sink() == null && plan.dedupe() != null;
     boolean copying =
@@ -39,7 +47,8 @@ private int repeats;
                 .anyMatch(
                     message ->
                         message.event() instanceof Event.BackfillBegin
-                            || (message.peer() == null && message.change() instanceof Change.Backfilled));
+                            || (message.peer() == null
+                                && message.change() instanceof Change.Backfilled));
     marked =
         table ->
             answers.computeIfAbsent(
@@ -76,8 +85,17 @@ private int repeats;
     if (change == null) {
       return false;
     }
-    if (message.peer() != null && change instanceof Change.Backfilled && handlers.stream().noneMatch(handler -> handler.takes(change))) { return false; }
-boolean admitted = message.peer() != null ? peers.admits(change) : change instanceof Change.Backfilled ? isCurrent(message, change) : isNew(message, change);
+    if (message.peer() != null
+        && change instanceof Change.Backfilled
+        && handlers.stream().noneMatch(handler -> handler.takes(change))) {
+      return false;
+    }
+    boolean admitted =
+        message.peer() != null
+            ? peers.admits(change)
+            : change instanceof Change.Backfilled
+                ? isCurrent(message, change)
+                : isNew(message, change);
     repeats += admitted ? 0 : 1;
     return admitted;
   }
@@ -121,7 +139,8 @@ boolean admitted = message.peer() != null ? peers.admits(change) : change instan
     return repeats;
   }
 
-  void save() { peers.save();
+  void save() {
+    peers.save();
     Ledger ledger = pass.transaction.ledger();
     if (!raised.isEmpty()) {
       ledger.markHandled(pass.queue, raised);

@@ -160,9 +160,18 @@ public final class RunnerThread implements Pipeline {
     runner.replay(since, handler);
   }
 
-@Override public boolean readsOtherProducers() { return runner.readsOtherProducers(); }
+  @Override
+  public boolean readsOtherProducers() {
+    return runner.readsOtherProducers();
+  }
 
-@Override public List<String> losses() { return runner.losses(); }
+  @Override
+  public List<String> losses() {
+    return runner.losses();
+  }
 
-@Override public void mended(Instant before) { runner.mended(before); }
+  @Override
+  public void mended(Instant before) {
+    runner.mended(before);
+  }
 }

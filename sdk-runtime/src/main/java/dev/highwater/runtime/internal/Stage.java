@@ -3,13 +3,13 @@ package dev.highwater.runtime.internal;
 import dev.highwater.Change;
 import dev.highwater.Position;
 import dev.highwater.Row;
-import dev.highwater.spi.KnownTable;
-import java.util.Map;
-import java.util.Optional;
 import dev.highwater.TableName;
+import dev.highwater.spi.KnownTable;
 import dev.highwater.spi.ParkedChange;
 import dev.highwater.spi.SinkTransaction;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /** One reader of the feed, with checkpoints of its own: the mirror, or the handlers. */
@@ -23,15 +23,15 @@ interface Stage {
   boolean needsCopy(TableName table);
 
   /** Whether it does anything with the table's changes. */
-boolean uses(TableName table);
+  boolean uses(TableName table);
 
-/** Returns what it knows of a table, for messages that lack their types or their key. */
-Optional<KnownTable> known(TableName table);
+  /** Returns what it knows of a table, for messages that lack their types or their key. */
+  Optional<KnownTable> known(TableName table);
 
-/** Returns the position of the last change that each one's row has had, where it can tell. */
-Map<Change<Row>, Position> versions(SinkTransaction transaction, List<Change<Row>> changes);
+  /** Returns the position of the last change that each one's row has had, where it can tell. */
+  Map<Change<Row>, Position> versions(SinkTransaction transaction, List<Change<Row>> changes);
 
-/** Does what must come before a transaction with these messages. */
+  /** Does what must come before a transaction with these messages. */
   void prepare(List<Message> messages);
 
   /**

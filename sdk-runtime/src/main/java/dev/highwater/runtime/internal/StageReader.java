@@ -1,10 +1,10 @@
 package dev.highwater.runtime.internal;
 
-import java.util.ArrayList;
 import dev.highwater.spi.Checkpoint;
 import dev.highwater.spi.Feed;
 import dev.highwater.spi.Ledger;
 import dev.highwater.spi.SinkTransaction;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,7 +23,7 @@ final class StageReader {
 
   private final Resources resources;
   private final Stage stage;
-private final Decoding decoding;
+  private final Decoding decoding;
   private final Upkeep upkeep;
   private final Parking parking;
   private final ReplayOrders orders;
@@ -34,12 +34,15 @@ private final Decoding decoding;
 
   StageReader(
       Resources resources,
-      Stage stage, Decoding decoding, Upkeep upkeep,
+      Stage stage,
+      Decoding decoding,
+      Upkeep upkeep,
       Parking parking,
       ReplayOrders orders,
       Health health) {
     this.resources = resources;
-    this.stage = stage; this.decoding = decoding;
+    this.stage = stage;
+    this.decoding = decoding;
     this.upkeep = upkeep;
     this.parking = parking;
     this.orders = orders;
@@ -49,6 +52,7 @@ private final Decoding decoding;
   /** Returns where the stage goes on in the queue, and gives it a checkpoint if it has none. */
   long start(Ledger ledger, String queue, LongSupplier acknowledged) {
     stage.restart(queue);
+    ledger.takeOver(stage.name(), queue);
     List<Checkpoint> stored =
         ledger.checkpoints().stream().filter(each -> !each.state().isEmpty()).toList();
     QueueState state = QueueState.allOf(stage.name(), stored).get(queue);
@@ -74,7 +78,8 @@ private final Decoding decoding;
     return QueueState.allOf(Stage.MIRROR, stored).getOrDefault(queue, QueueState.START);
   }
 
-  Result read(String queue, List<Message> messages) { List<Message> batch = decoding.decode(messages, stage);
+  Result read(String queue, List<Message> messages) {
+    List<Message> batch = decoding.decode(messages, stage);
     stage.prepare(batch);
     Setback setback = null;
     while (true) {
@@ -97,9 +102,16 @@ private final Decoding decoding;
           throw setback.failure();
         }
         List<PeerNotes.News> losses = new ArrayList<>();
-Pass pass = new Pass( transaction, endings, queue, state, Placing.place(stage, transaction, queue, state, now, losses::addAll),
+        Pass pass =
+            new Pass(
+                transaction,
+                endings,
+                queue,
+                state,
+                Placing.place(stage, transaction, queue, state, now, losses::addAll),
                 new QueueProgress(queue, state, stage::needsCopy, resources::isAudience));
-        long next = commit(pass); losses.forEach(loss -> health.lost(loss.text(), loss.hole()));
+        long next = commit(pass);
+        losses.forEach(loss -> health.lost(loss.text(), loss.hole()));
         if (pass.waitsFor != null) {
           return new Result(Feed.Verdict.AGAIN, pass.waitsFor);
         }
@@ -165,7 +177,8 @@ Pass pass = new Pass( transaction, endings, queue, state, Placing.place(stage, t
 
     reached.put(pass.queue, next.nextOffset());
     pass.afterCommit.forEach(Runnable::run);
-    parking.announce(pass.toPark); health.refused(pass.toPark.size());
+    parking.announce(pass.toPark);
+    health.refused(pass.toPark.size());
     upkeep.saw(pass.queue, progress);
     if (pass.waitsFor != null) {
       upkeep.waitsAt(pass.arrived);

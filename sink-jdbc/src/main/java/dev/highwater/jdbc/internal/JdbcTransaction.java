@@ -1,6 +1,5 @@
 package dev.highwater.jdbc.internal;
 
-import java.util.Map;
 import dev.highwater.Change;
 import dev.highwater.Origin;
 import dev.highwater.Position;
@@ -13,6 +12,7 @@ import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -46,9 +46,13 @@ final class JdbcTransaction implements SinkTransaction {
     return mirror.write(sql, changes);
   }
 
-  @Override public Map<Change<Row>, Position> versions(List<Change<Row>> changes) { return mirror.versions(sql, changes); }
+  @Override
+  public Map<Change<Row>, Position> versions(List<Change<Row>> changes) {
+    return mirror.versions(sql, changes);
+  }
 
-@Override public long sweep(TableName table, Position snapshot, Collection<Origin> spared) {
+  @Override
+  public long sweep(TableName table, Position snapshot, Collection<Origin> spared) {
     swept.add(table);
     return mirror.sweep(sql, table, snapshot, spared);
   }

@@ -1,6 +1,5 @@
 package dev.highwater.jdbc.internal;
 
-import java.util.IdentityHashMap;
 import dev.highwater.Change;
 import dev.highwater.Origin;
 import dev.highwater.Position;
@@ -15,6 +14,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -123,13 +123,25 @@ final class Mirror {
   }
 
   Map<Change<Row>, Position> versions(Sql sql, List<Change<Row>> changes) {
-dialect.beforeRows(sql);
-IdentityHashMap<Change<Row>, Position> found = new IdentityHashMap<>();
-changes.stream().filter(change -> !(change instanceof Change.Truncate)).collect(Collectors.groupingBy(change -> change.origin().schema()))
-.forEach((schema, rows) -> { TargetTable table = tables.get(schema).statements(); if (table != null) { doubtingOnTrouble(schema, new Tally(), () -> new TableWriter(sql, table).readVersions(rows, found)); } });
-return found; }
+    dialect.beforeRows(sql);
+    IdentityHashMap<Change<Row>, Position> found = new IdentityHashMap<>();
+    changes.stream()
+        .filter(change -> !(change instanceof Change.Truncate))
+        .collect(Collectors.groupingBy(change -> change.origin().schema()))
+        .forEach(
+            (schema, rows) -> {
+              TargetTable table = tables.get(schema).statements();
+              if (table != null) {
+                doubtingOnTrouble(
+                    schema,
+                    new Tally(),
+                    () -> new TableWriter(sql, table).readVersions(rows, found));
+              }
+            });
+    return found;
+  }
 
-/** Trouble may mean that the table has been altered, or lead someone to alter it. */
+  /** Trouble may mean that the table has been altered, or lead someone to alter it. */
   private void doubtingOnTrouble(TableSchema schema, Tally tally, Runnable work) {
     int refusedBefore = tally.refused();
     boolean smooth = false;

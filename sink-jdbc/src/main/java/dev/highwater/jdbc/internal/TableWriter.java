@@ -153,15 +153,28 @@ final class TableWriter {
   }
 
   /** Finds none if a key does not fit the target, which its write will say. */
-void readVersions(List<Change<Row>> changes, Map<Change<Row>, Position> found) {
-List<Key> keys = changes.stream().map(Change::key).distinct().toList();
-try { Map<Key, Position> rows = sql.attempt(() -> table.versions(sql, keys));
-TargetTable.Guards guards = table.guards(sql, keys);
-for (Change<Row> change : changes) { Position last = rows.getOrDefault(change.key(), Position.START).max(guards.marks().getOrDefault(change.key(), RowMark.NONE).deletedAt()).max(guards.floor());
-if (!last.equals(Position.START)) { found.put(change, last); } }
-} catch (SinkException | UnfitRowException e) { if (sql.rowsFault(e).isEmpty()) { throw e; } } }
+  void readVersions(List<Change<Row>> changes, Map<Change<Row>, Position> found) {
+    List<Key> keys = changes.stream().map(Change::key).distinct().toList();
+    try {
+      Map<Key, Position> rows = sql.attempt(() -> table.versions(sql, keys));
+      TargetTable.Guards guards = table.guards(sql, keys);
+      for (Change<Row> change : changes) {
+        Position last =
+            rows.getOrDefault(change.key(), Position.START)
+                .max(guards.marks().getOrDefault(change.key(), RowMark.NONE).deletedAt())
+                .max(guards.floor());
+        if (!last.equals(Position.START)) {
+          found.put(change, last);
+        }
+      }
+    } catch (SinkException | UnfitRowException e) {
+      if (sql.rowsFault(e).isEmpty()) {
+        throw e;
+      }
+    }
+  }
 
-/** Whether the key's values fit the target's key columns. */
+  /** Whether the key's values fit the target's key columns. */
   boolean canHold(Key key) {
     try {
       sql.attempt(() -> table.versions(sql, List.of(key)));

@@ -27,9 +27,12 @@ final class RowBinder implements Function<Row, Object> {
     return type == Row.class ? Function.identity() : new RowBinder(type);
   }
 
-  List<RowShape.Member> members() { return shape.members(); }
+  List<RowShape.Member> members() {
+    return shape.members();
+  }
 
-@Override public Object apply(Row row) {
+  @Override
+  public Object apply(Row row) {
     List<Source> sources = bySchema.computeIfAbsent(row.schema(), this::match);
     @Nullable Object[] values = new Object[sources.size()];
     for (int i = 0; i < values.length; i++) {

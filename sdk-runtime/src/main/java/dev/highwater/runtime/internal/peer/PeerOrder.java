@@ -1,38 +1,46 @@
 package dev.highwater.runtime.internal.peer;
 
-import java.util.OptionalLong;
 import dev.highwater.Position;
 import dev.highwater.formats.peer.Clues;
+import java.util.OptionalLong;
 import java.util.PrimitiveIterator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Gives the messages of one queue their positions, from what another producer says in them. No I/O.
  *
- * <p>A position's commit is a place in the source's log, so that it compares between queues too. What
- * has no such place goes just above all that its queue has had, and a later change from further down
- * the log is lifted over it. The epoch counts the times that the log has started again, and so stays
- * far below those of Highwater's agent.
+ * <p>A position's commit is a place in the source's log, so that it compares between queues too.
+ * What has no such place goes just above all that its queue has had, and a later change from
+ * further down the log is lifted over it. The epoch counts the times that the log has started
+ * again, and so stays far below those of Highwater's agent.
  */
 public final class PeerOrder {
-  /** Room for the changes that a broker stores in one millisecond. More only run ahead of the clock. */
+  /**
+   * Room for the changes that a broker stores in one millisecond. More only run ahead of the clock.
+   */
   private static final int BITS_WITHIN_MILLI = 19;
 
   private long epoch;
+
   /** Breaks ties. It follows the broker's clock, so that it also compares between queues. */
   private long tick;
+
   private long storedAt;
+
   /** The highest commit that was given out. */
   private long top;
+
   /** Streamed changes below it are lifted to it. */
   private long floor;
+
   private long lifted;
   private long snapshotAt = Clues.UNKNOWN;
   private long snapshotCommit;
-private long snapshotTime = Clues.UNKNOWN;
+  private long snapshotTime = Clues.UNKNOWN;
   private boolean inSnapshot;
-private boolean deletesAreAnnounced;
+  private boolean deletesAreAnnounced;
   private Reach reach = Reach.NONE;
   private Reach reachAtFloor = Reach.NONE;
   private Relapse relapse = Relapse.NONE;
@@ -60,15 +68,19 @@ private boolean deletesAreAnnounced;
     Place place =
         clues.position() == Clues.UNKNOWN
             // Above a snapshot's row that comes again.
-            ? new Place(after(clues, snapshotAt == Clues.UNKNOWN ? 0 : snapshotCommit + 1, tie), false, false)
+            ? new Place(
+                after(clues, snapshotAt == Clues.UNKNOWN ? 0 : snapshotCommit + 1, tie),
+                false,
+                false)
             : streamed(clues, tie, count, held);
-    reach = reach.with(clues); inSnapshot = false;
+    reach = reach.with(clues);
+    inSnapshot = false;
     return place;
   }
 
   /** Places a message that says nothing of itself, and changes no other message's place. */
   public Position setAside(long messageStoredAt) {
-    return new Position(epoch, top, Rank.AFTER.ordinal(ticks(messageStoredAt, 1)));
+    return new Position(epoch, top, Rank.AFTER.with(ticks(messageStoredAt, 1)));
   }
 
   /** Whether a delete has come before each tombstone. */
@@ -85,16 +97,19 @@ private boolean deletesAreAnnounced;
 
   private Place streamed(Clues clues, long tie, int count, @Nullable Position held) {
     long logged = clues.position();
-    long rowsLast = held == null || held.epoch() != epoch ? Clues.UNKNOWN : Rank.loggedAt(held).orElse(Clues.UNKNOWN);
-boolean lost = rowsLast > logged;
-// Beyond this queue's reach, the row's last change came through another.
-relapse = relapse.with(clues, reach, lost && rowsLast <= reach.position());
+    long rowsLast =
+        held == null || held.epoch() != epoch
+            ? Clues.UNKNOWN
+            : Rank.loggedAt(held).orElse(Clues.UNKNOWN);
+    boolean lost = rowsLast > logged;
+    // Beyond this queue's reach, the row's last change came through another.
+    relapse = relapse.with(clues, reach, lost && rowsLast <= reach.position());
     boolean doubtful = logged <= reach.position();
     // Once one of a row's repeats is lifted, those that follow must be too.
-boolean repeat = held != null && !Rank.isLifted(held) && reachAtFloor.passed(clues);
-if (logged >= floor || lost || repeat || reachAtFloor.overtook(clues)) {
+    boolean repeat = held != null && !Rank.isLifted(held) && reachAtFloor.passed(clues);
+    if (logged >= floor || lost || repeat || reachAtFloor.overtook(clues)) {
       top = Math.max(top, logged);
-      return new Place(new Position(epoch, logged, Rank.LOGGED.ordinal(tie)), doubtful, false);
+      return new Place(new Position(epoch, logged, Rank.LOGGED.with(tie)), doubtful, false);
     }
     if (lifted + count > Rank.MOST_LIFTED) {
       floor++;
@@ -111,12 +126,14 @@ if (logged >= floor || lost || repeat || reachAtFloor.overtook(clues)) {
     // One log position is one state of the source, unless the producer's clock says otherwise.
     if (at != Clues.UNKNOWN && at == snapshotAt && !isMadeSinceLastChange(clues)) {
       return new Place(
-          new Position(epoch, snapshotCommit, Rank.AFTER.ordinal(tie)), top > snapshotCommit, false);
+          new Position(epoch, snapshotCommit, Rank.AFTER.with(tie)), top > snapshotCommit, false);
     }
     long time = clues.producedAt() == Clues.UNKNOWN ? clues.sourceTime() : clues.producedAt();
-boolean ofEarlierSnapshot = at != Clues.UNKNOWN && at < snapshotAt && time != Clues.UNKNOWN && time < snapshotTime;
-if (ofEarlierSnapshot || (reach.wasMadeAfter(clues) && at <= Math.max(reach.position(), snapshotAt))) {
-      return new Place(new Position(epoch, 0, Rank.LIFTED.ordinal(1)), true, false);
+    boolean ofEarlierSnapshot =
+        at != Clues.UNKNOWN && at < snapshotAt && time != Clues.UNKNOWN && time < snapshotTime;
+    if (ofEarlierSnapshot
+        || (reach.wasMadeAfter(clues) && at <= Math.max(reach.position(), snapshotAt))) {
+      return new Place(new Position(epoch, 0, Rank.LIFTED.with(1)), true, false);
     }
     boolean logStartedAgain =
         clues.kind() == Clues.Kind.SNAPSHOT
@@ -126,10 +143,13 @@ if (ofEarlierSnapshot || (reach.wasMadeAfter(clues) && at <= Math.max(reach.posi
       enter(epoch + 1);
     }
     // A snapshot at a position excludes a commit there.
-    Position position = after(clues, at - 1, tie); boolean first = !inSnapshot || (at != snapshotAt && at != Clues.UNKNOWN); inSnapshot = true;
+    Position position = after(clues, at - 1, tie);
+    boolean first = !inSnapshot || (at != snapshotAt && at != Clues.UNKNOWN);
+    inSnapshot = true;
     if (at != Clues.UNKNOWN) {
       snapshotAt = at;
-      snapshotCommit = position.commit(); snapshotTime = time;
+      snapshotCommit = position.commit();
+      snapshotTime = time;
     }
     return new Place(position, false, first);
   }
@@ -144,7 +164,13 @@ if (ofEarlierSnapshot || (reach.wasMadeAfter(clues) && at <= Math.max(reach.posi
       floor = top + 1;
       lifted = 0;
     }
-    reachAtFloor = new Reach(reach.position(), reach.committedPast(), reach.sourceTime(), Math.max(reach.producedAt(), clues.producedAt())); return new Position(epoch, top, Rank.AFTER.ordinal(tie));
+    reachAtFloor =
+        new Reach(
+            reach.position(),
+            reach.committedPast(),
+            reach.sourceTime(),
+            Math.max(reach.producedAt(), clues.producedAt()));
+    return new Position(epoch, top, Rank.AFTER.with(tie));
   }
 
   /** Forgets the log's positions, if {@code next} is above this queue's epoch. */
@@ -158,12 +184,18 @@ if (ofEarlierSnapshot || (reach.wasMadeAfter(clues) && at <= Math.max(reach.posi
       snapshotCommit = 0;
       reach = new Reach(Clues.UNKNOWN, Clues.UNKNOWN, Clues.UNKNOWN, reach.producedAt());
       reachAtFloor = Reach.NONE;
-      relapse = Relapse.NONE; inSnapshot = false; } }
+      relapse = Relapse.NONE;
+      inSnapshot = false;
+    }
+  }
 
   /** Whether the log has the changes that were given these positions at one place. */
-public static boolean areLoggedTogether(Position one, Position other) { OptionalLong logged = Rank.loggedAt(one); return logged.isPresent() && logged.equals(Rank.loggedAt(other)); }
+  public static boolean areLoggedTogether(Position one, Position other) {
+    OptionalLong logged = Rank.loggedAt(one);
+    return logged.isPresent() && logged.equals(Rank.loggedAt(other));
+  }
 
-public long epoch() {
+  public long epoch() {
     return epoch;
   }
 
@@ -188,7 +220,9 @@ public long epoch() {
     copy.snapshotAt = snapshotAt;
     copy.snapshotCommit = snapshotCommit;
     copy.deletesAreAnnounced = deletesAreAnnounced;
-    copy.snapshotTime = snapshotTime; copy.inSnapshot = inSnapshot; copy.reach = reach;
+    copy.snapshotTime = snapshotTime;
+    copy.inSnapshot = inSnapshot;
+    copy.reach = reach;
     copy.reachAtFloor = reachAtFloor;
     copy.relapse = relapse;
     return copy;
@@ -197,14 +231,27 @@ public long epoch() {
   /** Returns numbers and commas, which {@link #parse} reads. */
   public String text() {
     return Stream.of(
-            epoch, tick, storedAt, top, floor, lifted, snapshotAt, snapshotCommit, snapshotTime,
-            inSnapshot ? 1 : 0, deletesAreAnnounced ? 1 : 0, reach.text(), reachAtFloor.text(), relapse.text())
+            epoch,
+            tick,
+            storedAt,
+            top,
+            floor,
+            lifted,
+            snapshotAt,
+            snapshotCommit,
+            snapshotTime,
+            inSnapshot ? 1 : 0,
+            deletesAreAnnounced ? 1 : 0,
+            reach.text(),
+            reachAtFloor.text(),
+            relapse.text())
         .map(String::valueOf)
         .collect(Collectors.joining(","));
   }
 
   public static PeerOrder parse(String text) {
-    PrimitiveIterator.OfLong numbers = Stream.of(text.split(",", -1)).mapToLong(Long::parseLong).iterator();
+    PrimitiveIterator.OfLong numbers =
+        Stream.of(text.split(",", -1)).mapToLong(Long::parseLong).iterator();
     PeerOrder order = new PeerOrder();
     order.epoch = numbers.nextLong();
     order.tick = numbers.nextLong();
@@ -214,7 +261,9 @@ public long epoch() {
     order.lifted = numbers.nextLong();
     order.snapshotAt = numbers.nextLong();
     order.snapshotCommit = numbers.nextLong();
-    order.snapshotTime = numbers.nextLong(); order.inSnapshot = numbers.nextLong() == 1; order.deletesAreAnnounced = numbers.nextLong() == 1;
+    order.snapshotTime = numbers.nextLong();
+    order.inSnapshot = numbers.nextLong() == 1;
+    order.deletesAreAnnounced = numbers.nextLong() == 1;
     order.reach = Reach.read(numbers);
     order.reachAtFloor = Reach.read(numbers);
     order.relapse = Relapse.read(numbers);

@@ -2,6 +2,7 @@ package dev.highwater.runtime.internal.peer;
 
 import dev.highwater.formats.peer.Clues;
 import java.util.PrimitiveIterator;
+
 /**
  * The highest of each thing that a queue's streamed changes have said of themselves; {@link
  * Clues#UNKNOWN} where none has.
@@ -27,17 +28,29 @@ record Reach(long position, long committedPast, long sourceTime, long producedAt
     return change.committedPast() != Clues.UNKNOWN && change.committedPast() < committedPast;
   }
 
-  /** Whether the change was overtaken by one of these, or is a copy of a message that came before. */
-boolean overtook(Clues change) { return change.position() <= position && wasMadeAfter(change); }
+  /**
+   * Whether the change was overtaken by one of these, or is a copy of a message that came before.
+   */
+  boolean overtook(Clues change) {
+    return change.position() <= position && wasMadeAfter(change);
+  }
 
-/** Whether the producer has gone back and read the change again. A long transaction's has only a low position. */
-boolean passed(Clues change) { return change.position() <= position && committedAfter(change) && change.sourceTime() <= sourceTime; }
+  /**
+   * Whether the producer has gone back and read the change again. A long transaction's has only a
+   * low position.
+   */
+  boolean passed(Clues change) {
+    return change.position() <= position
+        && committedAfter(change)
+        && change.sourceTime() <= sourceTime;
+  }
 
   String text() {
     return position + "," + committedPast + "," + sourceTime + "," + producedAt;
   }
 
   static Reach read(PrimitiveIterator.OfLong numbers) {
-    return new Reach(numbers.nextLong(), numbers.nextLong(), numbers.nextLong(), numbers.nextLong());
+    return new Reach(
+        numbers.nextLong(), numbers.nextLong(), numbers.nextLong(), numbers.nextLong());
   }
 }

@@ -2,9 +2,10 @@ package dev.highwater.runtime.internal.peer;
 
 import dev.highwater.formats.peer.Clues;
 import java.util.PrimitiveIterator;
+
 /**
- * A run of changes that are later than a queue's earlier ones by the source's clock, and lower in its
- * log. A repeat is lower but not later. A long transaction is both, but its run soon ends.
+ * A run of changes that are later than a queue's earlier ones by the source's clock, and lower in
+ * its log. A repeat is lower but not later. A long transaction is both, but its run soon ends.
  *
  * @param since the source's time before the run
  * @param commits how many commit times the run has had
@@ -48,6 +49,7 @@ record Relapse(long since, long commits, long certain, boolean lasting) {
   }
 
   static Relapse read(PrimitiveIterator.OfLong numbers) {
-    return new Relapse(numbers.nextLong(), numbers.nextLong(), numbers.nextLong(), numbers.nextLong() == 1);
+    return new Relapse(
+        numbers.nextLong(), numbers.nextLong(), numbers.nextLong(), numbers.nextLong() == 1);
   }
 }

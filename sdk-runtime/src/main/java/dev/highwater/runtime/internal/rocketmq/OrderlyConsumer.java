@@ -1,11 +1,11 @@
 package dev.highwater.runtime.internal.rocketmq;
 
-import java.util.Map;
 import dev.highwater.rocketmq.BrokerAccess;
 import dev.highwater.spi.Delivery;
 import dev.highwater.spi.Feed;
 import dev.highwater.spi.SinkException;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -73,7 +73,9 @@ final class OrderlyConsumer implements AutoCloseable, MessageListenerOrderly {
       started.consumer.setOffsetStore(started.offsets);
       started.consumer.registerMessageListener(started);
       // Every tag, so that the chain of sequence numbers arrives whole.
-      for (String topic : topics) { started.consumer.subscribe(topic, "*"); }
+      for (String topic : topics) {
+        started.consumer.subscribe(topic, "*");
+      }
       started.consumer.start();
     } catch (MQClientException | IllegalStateException e) {
       // The client does not start while no name server answers.
@@ -112,9 +114,7 @@ final class OrderlyConsumer implements AutoCloseable, MessageListenerOrderly {
     if (background.isShutdown()) {
       return ConsumeOrderlyStatus.SUSPEND_CURRENT_QUEUE_A_MOMENT;
     }
-    List<Delivery> batch =
-        messages.stream()
-            .map(OrderlyConsumer::delivery) .toList();
+    List<Delivery> batch = messages.stream().map(OrderlyConsumer::delivery).toList();
     Feed.Verdict verdict = receiver.receive(TargetOffsets.idOf(queue), batch);
     if (verdict == Feed.Verdict.DONE || verdict == Feed.Verdict.HELD) {
       offsets.taken(queue, verdict == Feed.Verdict.DONE);
@@ -127,9 +127,21 @@ final class OrderlyConsumer implements AutoCloseable, MessageListenerOrderly {
     return ConsumeOrderlyStatus.SUSPEND_CURRENT_QUEUE_A_MOMENT;
   }
 
-  static Delivery delivery(MessageExt message) { Delivery.Label label = new Delivery.Label(message.getTopic(), Objects.requireNonNullElse(message.getKeys(), ""), Objects.requireNonNullElse(message.getProperties(), Map.of()), message.getStoreTimestamp()); return new Delivery(message.getQueueOffset(), Objects.requireNonNullElse(message.getBody(), new byte[0]), label); }
+  static Delivery delivery(MessageExt message) {
+    Delivery.Label label =
+        new Delivery.Label(
+            message.getTopic(),
+            Objects.requireNonNullElse(message.getKeys(), ""),
+            Objects.requireNonNullElse(message.getProperties(), Map.of()),
+            message.getStoreTimestamp());
+    return new Delivery(
+        message.getQueueOffset(),
+        Objects.requireNonNullElse(message.getBody(), new byte[0]),
+        label);
+  }
 
-@Override public void close() {
+  @Override
+  public void close() {
     background.shutdownNow();
     try (slot) {
       consumer.shutdown();

@@ -1,8 +1,8 @@
 package dev.highwater.runtime.internal.rocketmq;
 
-import java.util.List;
 import dev.highwater.spi.Feed;
 import dev.highwater.spi.SinkException;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;

@@ -1,11 +1,13 @@
 package dev.highwater.runtime.internal.peer;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.highwater.Position;
 import dev.highwater.formats.peer.Clues;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class PeerOrderTest {
   private static final long NONE = Clues.UNKNOWN;
 
@@ -21,7 +23,13 @@ class PeerOrderTest {
   }
 
   private static Clues snapshot(long lsn, long producedAt) {
-    return new Clues(lsn == NONE ? Clues.Kind.INCREMENTAL_SNAPSHOT : Clues.Kind.SNAPSHOT, lsn, NONE, NONE, producedAt, true);
+    return new Clues(
+        lsn == NONE ? Clues.Kind.INCREMENTAL_SNAPSHOT : Clues.Kind.SNAPSHOT,
+        lsn,
+        NONE,
+        NONE,
+        producedAt,
+        true);
   }
 
   private Position place(Clues clues) {
@@ -38,7 +46,12 @@ class PeerOrderTest {
 
   @Test
   void aChangeWithNoPositionStandsWhereItsQueueHasIt() {
-    assertThat(List.of(place(streamed(200)), place(streamed(NONE)), place(streamed(NONE)), place(streamed(150))))
+    assertThat(
+            List.of(
+                place(streamed(200)),
+                place(streamed(NONE)),
+                place(streamed(NONE)),
+                place(streamed(150))))
         .isSorted()
         .doesNotHaveDuplicates();
   }
@@ -79,14 +92,16 @@ class PeerOrderTest {
   @Test
   void aKeyThatMovesToAQueueWithNoSnapshotIsNotIgnored() {
     Position row = place(snapshot(1000, NONE));
-    assertThat(new PeerOrder().place(streamed(1000), clock - 5, 1, null).position()).isGreaterThan(row);
+    assertThat(new PeerOrder().place(streamed(1000), clock - 5, 1, null).position())
+        .isGreaterThan(row);
   }
 
   @Test
   void withNoPositionsAKeyThatMovesFollowsTheBrokersClock() {
     place(streamed(NONE));
     Position last = place(streamed(NONE));
-    assertThat(new PeerOrder().place(streamed(NONE), ++clock, 1, null).position()).isGreaterThan(last);
+    assertThat(new PeerOrder().place(streamed(NONE), ++clock, 1, null).position())
+        .isGreaterThan(last);
   }
 
   @Test

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+
 /**
  * A producer on PostgreSQL with overlapping transactions. It takes snapshots, sends messages twice,
  * restarts from older offsets, and has queues added.
@@ -52,9 +53,16 @@ final class ProducerModel {
         commit(key, written);
       }
     } else if (choice == 14) {
-      source.forEach((row, value) -> send(row, value, Clues.Kind.SNAPSHOT, lsn, Clues.UNKNOWN, clock));
+      source.forEach(
+          (row, value) -> send(row, value, Clues.Kind.SNAPSHOT, lsn, Clues.UNKNOWN, clock));
     } else if (choice == 15 && source.containsKey(key)) {
-      send(key, source.get(key), Clues.Kind.INCREMENTAL_SNAPSHOT, Clues.UNKNOWN, Clues.UNKNOWN, clock);
+      send(
+          key,
+          source.get(key),
+          Clues.Kind.INCREMENTAL_SNAPSHOT,
+          Clues.UNKNOWN,
+          Clues.UNKNOWN,
+          clock);
     } else if (choice == 16) {
       restart();
     } else if (choice == 17 && uncommitted.isEmpty()) {
@@ -81,12 +89,27 @@ final class ProducerModel {
     for (int i = from; i < log.size(); i++) {
       Sent old = log.get(i);
       long past = i == from ? Clues.UNKNOWN : old.clues().committedPast();
-      send(old.key(), old.value(), Clues.Kind.STREAMED, old.clues().position(), past, old.clues().sourceTime());
+      send(
+          old.key(),
+          old.value(),
+          Clues.Kind.STREAMED,
+          old.clues().position(),
+          past,
+          old.clues().sourceTime());
     }
   }
 
-  private Sent send(int key, Long value, Clues.Kind kind, long position, long past, long sourceTime) {
-    clock++; Clues clues = new Clues(kind, position, envelopes ? past : Clues.UNKNOWN, sourceTime, envelopes ? clock : Clues.UNKNOWN, true);
+  private Sent send(
+      int key, Long value, Clues.Kind kind, long position, long past, long sourceTime) {
+    clock++;
+    Clues clues =
+        new Clues(
+            kind,
+            position,
+            envelopes ? past : Clues.UNKNOWN,
+            sourceTime,
+            envelopes ? clock : Clues.UNKNOWN,
+            true);
     Sent sent = new Sent(key, value, clues, clock);
     queues.get(key % used).add(sent);
     return sent;
@@ -109,7 +132,13 @@ final class ProducerModel {
         PeerOrder order = PeerOrder.parse(states[queue]).copy();
         Stored held = rows.get(sent.key());
         Position position =
-            order.place(sent.clues(), sent.storedAt(), 1, held != null && tellsVersions ? held.position() : null).position();
+            order
+                .place(
+                    sent.clues(),
+                    sent.storedAt(),
+                    1,
+                    held != null && tellsVersions ? held.position() : null)
+                .position();
         if (held == null || position.isAfter(held.position())) {
           rows.put(sent.key(), new Stored(sent.value(), position));
         }
