@@ -17,6 +17,7 @@
   </licenses>
 
   <modules>
+    <module>bom</module>
     <module>sdk-api</module>
     <module>event-formats</module>
     <module>rocketmq-access</module>
@@ -42,6 +43,9 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- A module either names itself and is listed in bom/pom.xml, or skips install and deploy. -->
+    <module.name>dev.highwater.unpublished</module.name>
+    <maven.deploy.skip>false</maven.deploy.skip>
     <rocketmq.version>5.5.1</rocketmq.version>
     <debezium.version>3.7.1.Final</debezium.version>
     <micrometer.version>1.15.12</micrometer.version>
@@ -282,6 +286,13 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
+          <configuration>
+            <archive>
+              <manifestEntries>
+                <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -365,6 +376,62 @@
         <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
         <failsafe.failIfNoSpecifiedTests>false</failsafe.failIfNoSpecifiedTests>
       </properties>
+    </profile>
+    <!-- The archive, and sources and Javadoc jars. -Dquick leaves them out, unless -Partifacts is added. -->
+    <profile>
+      <id>artifacts</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <modules>
+        <module>distribution</module>
+      </modules>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <configuration>
+              <skipSource>${maven.deploy.skip}</skipSource>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <skip>${maven.deploy.skip}</skip>
+              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+              <!-- RocketMQ's jars share packages, so they cannot go on the module path. -->
+              <legacyMode>true</legacyMode>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <!-- Error Prone has checked the comments. -->
+              <doclint>none</doclint>
+              <quiet>true</quiet>
+              <use>false</use>
+              <additionalJOptions>
+                <option>-J-XX:+UseSerialGC</option>
+                <option>-J-XX:TieredStopAtLevel=1</option>
+              </additionalJOptions>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <!-- Everything that judges the code. The launcher builds with -Dquick, which leaves it out. -->
     <profile>

@@ -10,6 +10,10 @@
   <artifactId>capture-agent</artifactId>
   <description>Reads a source's log and tables, and publishes them to RocketMQ.</description>
 
+  <properties>
+    <module.name>dev.highwater.capture</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.highwater</groupId>

@@ -10,6 +10,11 @@
   <artifactId>cli</artifactId>
   <description>The highwater command and its YAML file.</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.highwater</groupId>

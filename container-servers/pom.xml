@@ -10,6 +10,11 @@
   <artifactId>container-servers</artifactId>
   <description>MySQL and PostgreSQL 9.5 from Testcontainers, for the profile "containers".</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.highwater</groupId>

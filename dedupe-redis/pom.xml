@@ -10,6 +10,10 @@
   <artifactId>dedupe-redis</artifactId>
   <description>Position marks in Redis.</description>
 
+  <properties>
+    <module.name>dev.highwater.redis</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.highwater</groupId>

@@ -10,6 +10,10 @@
   <artifactId>event-formats</artifactId>
   <description>Bytes to changes and back.</description>
 
+  <properties>
+    <module.name>dev.highwater.formats</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.highwater</groupId>

@@ -11,6 +11,7 @@
   <description>Real servers on loopback, for the demo, tests and benchmarks.</description>
 
   <properties>
+    <module.name>dev.highwater.servers</module.name>
     <postgres.platform>linux-amd64</postgres.platform>
     <postgres.newest>19.0.0</postgres.newest>
     <postgres.version>${postgres.newest}</postgres.version>

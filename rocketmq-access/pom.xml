@@ -10,6 +10,10 @@
   <artifactId>rocketmq-access</artifactId>
   <description>How the agent and the runtime reach RocketMQ: address, keys, TLS and names.</description>
 
+  <properties>
+    <module.name>dev.highwater.rocketmq</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.rocketmq</groupId>

@@ -9,4 +9,8 @@
 
   <artifactId>sdk-api</artifactId>
   <description>What users see of a change, and the seams that sinks and feeds implement.</description>
+
+  <properties>
+    <module.name>dev.highwater</module.name>
+  </properties>
 </project>

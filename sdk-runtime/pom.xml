@@ -11,6 +11,7 @@
   <description>The pipeline builder, the orderly listener and all policy.</description>
 
   <properties>
+    <module.name>dev.highwater.runtime</module.name>
     <heavy.dependencies.allowed>false</heavy.dependencies.allowed>
   </properties>
 

@@ -11,6 +11,7 @@
   <description>Auto-configuration for Spring Boot 3.5 and 4.</description>
 
   <properties>
+    <module.name>dev.highwater.spring</module.name>
     <spring-boot.version>3.5.16</spring-boot.version>
   </properties>
 

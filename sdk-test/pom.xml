@@ -10,6 +10,10 @@
   <artifactId>sdk-test</artifactId>
   <description>A JUnit 5 extension for handlers, and the contract that every sink passes.</description>
 
+  <properties>
+    <module.name>dev.highwater.test</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.highwater</groupId>

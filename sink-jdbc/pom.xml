@@ -11,6 +11,7 @@
   <description>Guarded, set-wise writes to a JDBC target.</description>
 
   <properties>
+    <module.name>dev.highwater.jdbc</module.name>
     <heavy.dependencies.allowed>false</heavy.dependencies.allowed>
   </properties>
 

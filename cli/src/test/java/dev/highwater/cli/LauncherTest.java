@@ -21,6 +21,7 @@ class LauncherTest {
   @BeforeEach
   void checkOut() throws IOException {
     script("a checkout/highwater", Files.readString(Path.of("../highwater")));
+    script("a checkout/cli/build-once.sh", Files.readString(Path.of("build-once.sh")));
     script("a checkout/cli/jvm.options", "# Why.\n-XX:+UseSerialGC -Dd\n\n-Dc\n");
     source = script("a checkout/cli/src/main/A.java", "one");
     Files.createSymbolicLink(dir.resolve("link"), Path.of("a checkout/highwater"));
@@ -84,6 +85,31 @@ class LauncherTest {
 
     Files.delete(java);
     assertThat(output(launch(), 1)).contains("cannot find " + java);
+  }
+
+  @Test
+  void allowsUnsafeAndNativeAccessWhereJavaWouldWarn() throws Exception {
+    java("25.0.1");
+    assertThat(output(launch(), 0))
+        .contains("[--sun-misc-unsafe-memory-access=allow][--enable-native-access=ALL-UNNAMED]");
+  }
+
+  @Test
+  void runsAnArchiveWithNoMavenAndNoCompiler() throws Exception {
+    Files.delete(dir.resolve("a jdk/bin/javac"));
+    Files.delete(dir.resolve("link"));
+    Files.createSymbolicLink(
+        dir.resolve("link"),
+        script("an archive/bin/highwater", Files.readString(Path.of("../highwater"))));
+    script("an archive/conf/jvm.options", "-De\n");
+    assertThat(output(launch(), 1)).contains("cannot find", "an archive/lib/highwater.jar");
+
+    script("an archive/lib/highwater.jar", "packed");
+    Process launcher = launch();
+    assertThat(output(launcher, 0))
+        .isEqualTo(
+            launcher.pid() + " packed [-De][-Da=*][-Db][dev.highwater.cli.Main][run][a b.yaml]");
+    assertThat(dir.resolve("builds")).doesNotExist();
   }
 
   private Path java(String version) throws IOException {
