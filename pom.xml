@@ -410,7 +410,7 @@
             <configuration>
               <skip>${maven.deploy.skip}</skip>
               <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
-              <!-- RocketMQ's jars share packages, so they cannot go on the module path. -->
+              <!-- Jars that RocketMQ brings share packages, so they cannot go on the module path. -->
               <legacyMode>true</legacyMode>
               <detectOfflineLinks>false</detectOfflineLinks>
               <!-- Error Prone has checked the comments. -->

@@ -33,6 +33,7 @@
       <artifactId>postgresql</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <!-- GPL 2 with the Universal FOSS Exception. A service that writes only to PostgreSQL can exclude it. -->
     <dependency>
       <groupId>com.mysql</groupId>
       <artifactId>mysql-connector-j</artifactId>
