@@ -50,6 +50,7 @@
     <debezium.version>3.7.1.Final</debezium.version>
     <micrometer.version>1.15.12</micrometer.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <formatter.version>1.28.0</formatter.version>
     <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.args>
     <heavy.dependencies.allowed>true</heavy.dependencies.allowed>
     <test.jvm.args>-Xmx512m -XX:+UseSerialGC -XX:TieredStopAtLevel=1</test.jvm.args>
@@ -338,7 +339,7 @@
           <configuration>
             <java>
               <googleJavaFormat>
-                <version>1.28.0</version>
+                <version>${formatter.version}</version>
               </googleJavaFormat>
             </java>
           </configuration>
@@ -366,6 +367,16 @@
       <modules>
         <module>container-servers</module>
       </modules>
+    </profile>
+    <!-- No one release of google-java-format runs on both Java 17 and 25. -->
+    <profile>
+      <id>java-25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
     </profile>
     <!-- Tests at full size, in place of the others. They take minutes, so only .ci/run has them. -->
     <profile>

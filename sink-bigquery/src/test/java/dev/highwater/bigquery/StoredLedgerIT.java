@@ -93,16 +93,14 @@ class StoredLedgerIT extends SinkFixture {
     List<String> lines = new ArrayList<>();
     for (String table : List.of("highwater_ledger", "highwater_messages")) {
       String name = "`" + dataset.getProject() + "." + dataset.getDataset() + "." + table + "`";
-      for (FieldValueList row : query("SELECT * EXCEPT (_hw_arrived) FROM " + name)) {
+      List<String> columns =
+          fieldsOf(table).stream().map(Field::getName).filter(each -> !each.equals("_hw_arrived")).toList();
+      for (FieldValueList row : query("SELECT " + String.join(", ", columns) + " FROM " + name)) {
         Map<String, Object> cells = new LinkedHashMap<>();
-        for (Field field : fieldsOf(table)) {
-          if (!field.getName().equals("_hw_arrived")) {
-            cells.put(field.getName(), text(row.get(field.getName())));
-          }
-        }
+        columns.forEach(column -> cells.put(column, text(row.get(column))));
         lines.add(JSON.toJson(new TreeMap<>(Map.of("table", table, "row", cells))));
       }
-      query("DELETE FROM " + name + " WHERE TRUE");
+      query("DELETE FROM " + name + " AS e WHERE TRUE");
     }
     Files.write(SAMPLE, lines);
   }
