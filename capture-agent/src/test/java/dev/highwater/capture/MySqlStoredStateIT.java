@@ -59,7 +59,8 @@ class MySqlStoredStateIT extends StoredStateContract {
   void beginChange(String sql) throws SQLException {
     prepared = db.connect();
     try (Statement statement = prepared.createStatement()) {
-      for (String each : List.of("XA START 'stored'", sql, "XA END 'stored'", "XA PREPARE 'stored'")) {
+      for (String each :
+          List.of("XA START 'stored'", sql, "XA END 'stored'", "XA PREPARE 'stored'")) {
         statement.execute(each);
       }
     }

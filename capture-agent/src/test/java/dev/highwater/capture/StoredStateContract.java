@@ -121,14 +121,18 @@ abstract class StoredStateContract {
   }
 
   private static TopicTail.Received firstOf(Mirror topic, int queue) {
-    return topic.messages().stream().filter(each -> each.queue() == queue).findFirst().orElseThrow();
+    return topic.messages().stream()
+        .filter(each -> each.queue() == queue)
+        .findFirst()
+        .orElseThrow();
   }
 
   /** Copies the sample, makes the log and the topic that it expects, and returns its state. */
   private JsonNode install(String name, Path state) throws IOException {
     JsonNode file = JSON.readTree(sample().resolve("capture.json").toFile());
     ObjectNode saved = (ObjectNode) file.get("state");
-    try (SourceSession session = source(TABLES).keepingStateIn(dir.resolve("unused")).connect(name, Map.of());
+    try (SourceSession session =
+            source(TABLES).keepingStateIn(dir.resolve("unused")).connect(name, Map.of());
         Queues queues = new RocketMqQueues(broker, name, Rig.QUEUES)) {
       Survey survey = session.prepare();
       long position = session.retainLog();
@@ -167,7 +171,9 @@ abstract class StoredStateContract {
   }
 
   private static void replace(JsonNode facts, Set<String> names, Map<String, String> values) {
-    names.stream().filter(facts::has).forEach(name -> ((ObjectNode) facts).put(name, values.get(name)));
+    names.stream()
+        .filter(facts::has)
+        .forEach(name -> ((ObjectNode) facts).put(name, values.get(name)));
   }
 
   /** Stops an agent that has copied one table and is part of the way through the other. */

@@ -96,7 +96,11 @@ class DeploymentIT {
   }
 
   private static Set<String> found(String pattern, String text) {
-    return Pattern.compile(pattern).matcher(text).results().map(match -> match.group(1)).collect(toSet());
+    return Pattern.compile(pattern)
+        .matcher(text)
+        .results()
+        .map(match -> match.group(1))
+        .collect(toSet());
   }
 
   private static String text(String file) throws IOException {

@@ -62,7 +62,9 @@ class StoredMarksIT {
     for (byte[] key : redis.keys("*".getBytes(UTF_8))) {
       if (redis.type(key).equals("hash")) {
         String name = new String(key, UTF_8);
-        redis.hgetAll(name).forEach((field, value) -> lines.add(String.join("\t", "note", name, field, value)));
+        redis
+            .hgetAll(name)
+            .forEach((field, value) -> lines.add(String.join("\t", "note", name, field, value)));
       } else {
         lines.add(String.join("\t", "mark", HEX.formatHex(key), HEX.formatHex(redis.get(key))));
       }
@@ -121,7 +123,8 @@ class StoredMarksIT {
             .from(feed)
             // Each feed in memory has an id of its own, which is part of the consumer's name.
             .dedupe(consumer -> RedisDedupe.at(url).open(consumer.replaceFirst("@.*", "@memory")))
-            .handlers(Handler.on("shop.items").each(change -> commits.add(change.position().commit())))
+            .handlers(
+                Handler.on("shop.items").each(change -> commits.add(change.position().commit())))
             .start()) {
       Mirror.patiently().until(feed::isDrained);
       assertThat(pipeline.status().holes()).isZero();

@@ -59,7 +59,10 @@ class StoredLedgerIT extends SinkFixture {
         String table = (String) stored.get("table");
         Map<?, ?> row = (Map<?, ?>) stored.get("row");
         WireFormat format =
-            new WireFormat(fieldsOf(table).stream().filter(field -> row.containsKey(field.getName())).toList());
+            new WireFormat(
+                fieldsOf(table).stream()
+                    .filter(field -> row.containsKey(field.getName()))
+                    .toList());
         Object[] values =
             format.fields().stream().map(field -> value(field, row.get(field.getName()))).toArray();
         appenders.to(id(table), format).append(List.of(format.encode(values)));
@@ -94,7 +97,10 @@ class StoredLedgerIT extends SinkFixture {
     for (String table : List.of("highwater_ledger", "highwater_messages")) {
       String name = "`" + dataset.getProject() + "." + dataset.getDataset() + "." + table + "`";
       List<String> columns =
-          fieldsOf(table).stream().map(Field::getName).filter(each -> !each.equals("_hw_arrived")).toList();
+          fieldsOf(table).stream()
+              .map(Field::getName)
+              .filter(each -> !each.equals("_hw_arrived"))
+              .toList();
       for (FieldValueList row : query("SELECT " + String.join(", ", columns) + " FROM " + name)) {
         Map<String, Object> cells = new LinkedHashMap<>();
         columns.forEach(column -> cells.put(column, text(row.get(column))));

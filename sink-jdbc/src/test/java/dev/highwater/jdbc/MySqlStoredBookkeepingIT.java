@@ -28,7 +28,8 @@ class MySqlStoredBookkeepingIT extends StoredBookkeepingContract {
   @Override
   Path sample() {
     boolean old = query("select version()").get(0).startsWith("5.");
-    return SAMPLES.resolve(server.isMariaDb() ? "mariadb.sql" : old ? "mysql-5.sql" : "mysql-8.sql");
+    return SAMPLES.resolve(
+        server.isMariaDb() ? "mariadb.sql" : old ? "mysql-5.sql" : "mysql-8.sql");
   }
 
   @Override

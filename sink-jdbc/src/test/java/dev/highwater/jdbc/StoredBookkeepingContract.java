@@ -44,7 +44,9 @@ abstract class StoredBookkeepingContract {
 
   abstract void restore(String dump);
 
-  /** Returns the statement that makes a table {@code totals} which refuses an n of 3,000,000,000. */
+  /**
+   * Returns the statement that makes a table {@code totals} which refuses an n of 3,000,000,000.
+   */
   abstract String narrowTotals();
 
   abstract String widenTotals();
@@ -78,7 +80,8 @@ abstract class StoredBookkeepingContract {
         .forEach(feed::broadcast);
 
     try (Pipeline pipeline = start(feed)) {
-      awaitRows("select id, n, note from items order by id", "1|32|b", "3|35|supplied late", "5|50|new");
+      awaitRows(
+          "select id, n, note from items order by id", "1|32|b", "3|35|supplied late", "5|50|new");
       awaitRows("select id, n from totals", "1|3000000000");
       awaitRows("select seen from " + journal() + " order by seen", "20", "30", "32", "35", "50");
       awaitRows("select cause from " + parkedTable());
@@ -86,7 +89,8 @@ abstract class StoredBookkeepingContract {
       // The marks move only if both tables still count as wholly copied.
       feed.broadcast(heartbeat(60));
       eventually(() -> assertThat(pipeline.highWaterMark(items.schema.name())).contains(at(60, 0)));
-      eventually(() -> assertThat(pipeline.highWaterMark(totals.schema.name())).contains(at(60, 0)));
+      eventually(
+          () -> assertThat(pipeline.highWaterMark(totals.schema.name())).contains(at(60, 0)));
       assertThat(pipeline.status().holes()).isZero();
       assertThat(feed.requests()).isEmpty();
     }
@@ -106,7 +110,9 @@ abstract class StoredBookkeepingContract {
         heartbeat(21),
         update(totals, 25, "1", "3000000000"),
         new Event.Changed(
-            new Change.Delete<>(origin(new Row(items.schema, new Object[] {"2", null, null}), 30), Optional.empty())),
+            new Change.Delete<>(
+                origin(new Row(items.schema, new Object[] {"2", null, null}), 30),
+                Optional.empty())),
         update(items, 32, "1", "32", "b"),
         update(items, 35, "3", "35", Row.UNCHANGED));
   }
@@ -138,7 +144,12 @@ abstract class StoredBookkeepingContract {
                     insert.execute();
                   }
                 });
-    return Highwater.pipeline("stored").from(feed).to(sink()).mirror("shop.*").handlers(journal).start();
+    return Highwater.pipeline("stored")
+        .from(feed)
+        .to(sink())
+        .mirror("shop.*")
+        .handlers(journal)
+        .start();
   }
 
   private void awaitRows(String sql, String... rows) {
