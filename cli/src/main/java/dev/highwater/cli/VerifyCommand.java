@@ -120,7 +120,9 @@ final class VerifyCommand implements Callable<Integer> {
                 () -> pipeline(configuration),
                 () -> BrokerAddress.absence(configuration),
                 options)) {
-      return verify(verifier, choose(verifier.tables(target.tables()), wanted));
+      List<TableName> mirrored = verifier.tables(target.tables());
+      List<TableName> chosen = choose(mirrored, wanted);
+      return verify(verifier, chosen, chosen.equals(mirrored) && from == null && to == null);
     } catch (Outage | CaptureRefusedException e) {
       throw new IllegalStateException("The source cannot be read. " + e.getMessage(), e);
     }
@@ -166,7 +168,7 @@ final class VerifyCommand implements Callable<Integer> {
     return chosen;
   }
 
-  private int verify(Verifier verifier, List<TableName> chosen) {
+  private int verify(Verifier verifier, List<TableName> chosen, boolean all) {
     PrintWriter out = spec.commandLine().getOut();
     long start = System.nanoTime();
     long rows = 0;
@@ -178,6 +180,9 @@ final class VerifyCommand implements Callable<Integer> {
       worst = findings.outcome().compareTo(worst) > 0 ? findings.outcome() : worst;
     }
     boolean good = worst == Outcome.EQUAL || worst == Outcome.REPAIRED;
+    if (good && all && verifier.vouchForAll() > 0) {
+      out.println("The pipeline no longer reports the losses that this has made up for.");
+    }
     verifier
         .holdUp()
         .filter(unused -> !good)

@@ -2,11 +2,9 @@ package dev.highwater.capture.mysql;
 
 import com.mysql.cj.jdbc.NonRegisteringDriver;
 import dev.highwater.capture.CaptureRefusedException;
-import dev.highwater.capture.spi.Outage;
+import dev.highwater.capture.spi.OpenConnections;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Properties;
 import java.util.Set;
 
@@ -22,11 +20,11 @@ final class Connections implements AutoCloseable {
   private static final Set<Integer> WRONG_LOGIN = Set.of(1044, 1045, 1049, 1130, 1698);
 
   private final Login login;
-  private final List<Sql> opened = new ArrayList<>();
-  private boolean closed;
+  private final OpenConnections opened;
 
   Connections(Login login) {
     this.login = login;
+    this.opened = new OpenConnections(login.toString());
   }
 
   /** For statements that may wait for as long as they must. */
@@ -49,7 +47,7 @@ final class Connections implements AutoCloseable {
     properties.setProperty("autoReconnect", "false");
     try {
       Sql sql = new Sql(new NonRegisteringDriver().connect(login.url().value(), properties), login);
-      register(sql);
+      opened.add(sql);
       sql.execute(SETTINGS);
       return sql;
     } catch (SQLException e) {
@@ -63,19 +61,8 @@ final class Connections implements AutoCloseable {
     }
   }
 
-  private synchronized void register(Sql sql) {
-    if (closed) {
-      sql.close();
-      throw new Outage("The connections to " + login + " are closed.");
-    }
-    opened.removeIf(Sql::isClosed);
-    opened.add(sql);
-  }
-
   @Override
-  public synchronized void close() {
-    closed = true;
-    opened.forEach(Sql::close);
-    opened.clear();
+  public void close() {
+    opened.close();
   }
 }

@@ -3,6 +3,7 @@ package dev.highwater.capture.mysql;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.highwater.TableName;
+import dev.highwater.capture.spi.OpenConnections;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -17,7 +18,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One connection, whose failures are {@link SqlFailure}s. Any thread may close it. */
-final class Sql implements AutoCloseable {
+final class Sql implements OpenConnections.Member {
   private static final Logger LOG = LoggerFactory.getLogger(Sql.class);
 
   interface Mapper<T> {
@@ -105,7 +106,8 @@ final class Sql implements AutoCloseable {
     }
   }
 
-  boolean isClosed() {
+  @Override
+  public boolean isClosed() {
     return closed;
   }
 

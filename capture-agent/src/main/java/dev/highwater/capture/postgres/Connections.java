@@ -5,12 +5,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.highwater.capture.CaptureRefusedException;
-import dev.highwater.capture.spi.Outage;
+import dev.highwater.capture.spi.OpenConnections;
 import java.net.URLEncoder;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
@@ -59,13 +57,13 @@ final class Connections implements AutoCloseable {
 
   private final Login login;
   private final String pipeline;
-  private final List<Sql> opened = new ArrayList<>();
-  private boolean closed;
+  private final OpenConnections opened;
   private volatile boolean replicationTakesSql = true;
 
   Connections(Login login, String pipeline) {
     this.pipeline = pipeline;
     this.login = login;
+    this.opened = new OpenConnections(login.toString());
   }
 
   /** For statements that may wait for as long as they must. */
@@ -101,7 +99,7 @@ final class Connections implements AutoCloseable {
       String url = takesSql ? login.url().value() : urlWithSettings();
       Connection connection = requireNonNull(new Driver().connect(url, properties));
       Sql sql = new Sql(connection, login, Version.of(connection.getMetaData()));
-      register(sql);
+      opened.add(sql);
       replicationTakesSql = sql.has(Feature.SQL_IN_REPLICATION);
       if (takesSql) {
         sql.execute(SETTINGS);
@@ -147,19 +145,8 @@ final class Connections implements AutoCloseable {
         .collect(joining(separator));
   }
 
-  private synchronized void register(Sql sql) {
-    if (closed) {
-      sql.close();
-      throw new Outage("The connections to " + login + " are closed.");
-    }
-    opened.removeIf(Sql::isClosed);
-    opened.add(sql);
-  }
-
   @Override
-  public synchronized void close() {
-    closed = true;
-    opened.forEach(Sql::close);
-    opened.clear();
+  public void close() {
+    opened.close();
   }
 }

@@ -1,6 +1,7 @@
 package dev.highwater.capture.postgres;
 
 import dev.highwater.TableName;
+import dev.highwater.capture.spi.OpenConnections;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -20,7 +21,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One connection, whose failures are {@link SqlFailure}s. Any thread may close it. */
-final class Sql implements AutoCloseable {
+final class Sql implements OpenConnections.Member {
   private static final Logger LOG = LoggerFactory.getLogger(Sql.class);
 
   interface Mapper<T> {
@@ -162,7 +163,8 @@ final class Sql implements AutoCloseable {
     return new SqlFailure(login, cause);
   }
 
-  boolean isClosed() {
+  @Override
+  public boolean isClosed() {
     return closed;
   }
 

@@ -8,6 +8,7 @@ import dev.highwater.spi.Deadline;
 import dev.highwater.spi.SinkException;
 import dev.highwater.spi.SinkSession;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -109,6 +110,16 @@ final class PipelineWatch implements CatchUp, AutoCloseable {
                             causes.put(
                                 change.key(), entry.cause().lines().findFirst().orElse(""))));
     return causes;
+  }
+
+  /** Ends the losses that another producer's stream had shown by then, and returns how many. */
+  int endLosses(Instant before) {
+    int standing = control().losses().size();
+    if (standing == 0) {
+      return 0;
+    }
+    control().mended(before);
+    return standing - control().losses().size();
   }
 
   /** Attaching connects to nothing, since the target is open and a feed waits until it is asked. */

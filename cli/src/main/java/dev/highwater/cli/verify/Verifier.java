@@ -12,6 +12,7 @@ import dev.highwater.spi.MirroredTable;
 import dev.highwater.spi.SinkException;
 import dev.highwater.spi.SinkSession;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -33,6 +34,7 @@ public final class Verifier implements AutoCloseable {
   private final SinkSession target;
   private final PipelineWatch watch;
   private final Options options;
+  private final Instant started = Instant.now();
   private SourceRows source;
   private boolean sourceIsBusy;
 
@@ -146,6 +148,14 @@ public final class Verifier implements AutoCloseable {
                   + ". "
                   + e.getMessage());
     }
+  }
+
+  /**
+   * Tells the pipeline that all its tables are equal, and returns how many reported losses that
+   * ends.
+   */
+  public int vouchForAll() {
+    return watch.endLosses(started);
   }
 
   /** Says why rows could not be confirmed, if the pipeline was waited for in vain. */
