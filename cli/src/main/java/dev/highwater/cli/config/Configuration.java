@@ -66,7 +66,9 @@ public record Configuration(
     if (source.isPresent()
         && target.isPresent()
         && target.get().database().filter(source.get().database()::isSameAs).isPresent()) {
-      tables.loop().ifPresent(table -> to.get("url").report(loopMessage(table.toString())));
+      tables
+          .loop(target.get().database().flatMap(Database::mySqlName))
+          .ifPresent(table -> to.get("url").report(loopMessage(table.toString())));
     }
     Setting rocketmq = section(root, "rocketmq", needs.contains(Need.ROCKETMQ), "name-server");
     Section brokerKeys = Broker.open(rocketmq.neededIf(true));

@@ -32,6 +32,13 @@ public record Database(JdbcUrl url, Optional<String> user, Optional<String> pass
     return url.scheme().equals("mysql");
   }
 
+  /** Returns the database that a MySQL URL names. */
+  Optional<String> mySqlName() {
+    String address = url.toString();
+    return Optional.of(address.substring(address.lastIndexOf('/') + 1))
+        .filter(name -> isMySql() && !name.isEmpty());
+  }
+
   /** Whether the URLs alone show that both are one database. */
   boolean isSameAs(Database other) {
     return !Collections.disjoint(addresses(), other.addresses());

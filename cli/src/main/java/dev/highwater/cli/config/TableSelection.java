@@ -61,13 +61,23 @@ final class TableSelection {
     return Map.copyOf(rules);
   }
 
-  /** Returns tables that would be written into captured ones, were source and target the same. */
-  Optional<TablePattern> loop() {
+  /**
+   * Returns tables that would be written into captured ones, were source and target the same.
+   *
+   * @param database where the target puts a table that is not renamed, if not in the table's own
+   *     schema
+   */
+  Optional<TablePattern> loop(Optional<String> database) {
     for (TablePattern from : captured) {
       for (TablePattern wanted : mirrored) {
         TablePattern both = wanted.isExact() ? wanted : from;
+        TableName table = both.written();
+        TablePattern written =
+            new TablePattern(
+                renames.getOrDefault(
+                    table, new TableName(database.orElse(table.schema()), table.name())));
         if (Overlap.exists(from, wanted)
-            && (!both.isExact() || anyMatches(captured, destination(both.written())))) {
+            && captured.stream().anyMatch(each -> Overlap.exists(each, written))) {
           return Optional.of(both);
         }
       }

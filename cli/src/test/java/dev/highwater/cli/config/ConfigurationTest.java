@@ -313,6 +313,15 @@ class ConfigurationTest {
     assertThat(read(oneTable + "copy.orders}").target()).isPresent();
   }
 
+  @Test
+  void anotherDatabaseOfOneMySqlServerIsATargetUnlessItIsCaptured() {
+    String yaml =
+        "name: shop\nsource: {url: 'jdbc:mysql://db/shop', tables: ['%s']}\ntarget: {url: 'jdbc:mysql://db/%s'}\n";
+    assertThat(read(yaml.formatted("shop.*", "replica")).target()).isPresent();
+    assertThat(problems(yaml.formatted("shop.*", "shop"))).hasSize(1);
+    assertThat(problems(yaml.formatted("*.orders", "replica"))).hasSize(1);
+  }
+
   @ParameterizedTest
   @CsvSource({
     "public.a*, public.*z, true",
