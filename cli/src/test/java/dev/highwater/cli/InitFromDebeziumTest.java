@@ -266,7 +266,8 @@ class InitFromDebeziumTest {
           '' => connector.class is not set
           {"connector.class": "io.debezium.connector.oracle.OracleConnector"} => PostgreSQL, MySQL or MariaDB
           {"connector.class": "MySqlConnector"} => database.hostname is not set
-          {"connector.class": "MySql", "database.hostname": "h", "database.port": "x"} => source.url: The URL is not
+          {"connector.class": "MySql", "database.hostname": "h", "database.port": 1.0} => database.port is not a port
+          {"connector.class": "MySql", "database.hostname": "a b"} => source.url: The URL is not
           {"connector.class": "MySql", "database.hostname": "h", "table.whitelist": "*.t"} => not a regular expression
           {"connector.class": "MySql", "database.hostname": "h", "message.key.columns": "t"} => TABLE:COLUMN
           """)

@@ -88,7 +88,7 @@ final class Translation {
     String port =
         connector
             .take("database.port")
-            .map(entry -> written(entry, "1", Yaml::literal))
+            .map(entry -> written(entry, "1", this::port))
             .orElse(mySql ? "3306" : "5432");
     String database =
         mySql ? "" : written(connector.require("database.dbname"), "any", Translation::inUrl);
@@ -110,6 +110,13 @@ final class Translation {
       }
     }
     return endpoint;
+  }
+
+  private String port(String text) {
+    if (!text.matches("\\d{1,5}")) {
+      throw connector.refusal("database.port is not a port. Write it in digits, such as 5432.");
+    }
+    return text;
   }
 
   private void mySqlTls(Endpoint endpoint) {
