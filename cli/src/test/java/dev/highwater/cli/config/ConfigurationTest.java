@@ -314,7 +314,7 @@ class ConfigurationTest {
   }
 
   @Test
-  void anotherDatabaseOfOneMySqlServerIsATargetUnlessItIsCaptured() {
+  void anotherDatabaseOfOneMySqlServerIsATargetUnlessItIsCaptured() throws IOException {
     String yaml =
         "name: shop\nsource: {url: 'jdbc:mysql://db/shop', tables: ['%s']}\ntarget: {url: 'jdbc:mysql://db/%s'}\n";
     assertThat(read(yaml.formatted("shop.*", "replica")).target()).isPresent();
