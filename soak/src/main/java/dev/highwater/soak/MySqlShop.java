@@ -10,6 +10,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Map;
 
 /** MariaDB as the source, or the MySQL in {@code MYSQL_HOME}. */
 final class MySqlShop implements Source {
@@ -20,7 +21,8 @@ final class MySqlShop implements Source {
   private final Path pidFile;
 
   MySqlShop(Path dir) {
-    server = LocalMySql.start(dir);
+    // The server finds no deadlock that runs through both a row lock and an ALTER's table lock.
+    server = LocalMySql.start(dir, Map.of("innodb_lock_wait_timeout", "3"));
     server
         .database("")
         .execute(
