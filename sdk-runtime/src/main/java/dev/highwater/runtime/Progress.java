@@ -32,6 +32,11 @@ public interface Progress {
    */
   boolean awaitCaughtUp(Duration timeout) throws InterruptedException;
 
+  /**
+   * As {@link #awaitCaughtUp}, for one table, and a change that is parked counts as having arrived.
+   */
+  boolean awaitAppliedOrParked(TableName table, Duration timeout) throws InterruptedException;
+
   /** Returns, in a sentence for each, what keeps the high-water marks where they are. */
   List<String> holdUps();
 

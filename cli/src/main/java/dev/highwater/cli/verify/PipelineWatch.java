@@ -6,7 +6,6 @@ import dev.highwater.runtime.Highwater;
 import dev.highwater.runtime.RemoteControl;
 import dev.highwater.spi.Deadline;
 import dev.highwater.spi.SinkException;
-import dev.highwater.spi.SinkSession;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -29,19 +28,17 @@ final class PipelineWatch implements CatchUp, AutoCloseable {
 
   private final Supplier<Highwater> pipeline;
   private final Supplier<Optional<String>> absence;
-  private final SinkSession target;
+
   private final Duration timeout;
   private @Nullable RemoteControl control;
   private @Nullable String holdUp;
 
   PipelineWatch(
-      Supplier<Highwater> pipeline,
-      Supplier<Optional<String>> absence,
-      SinkSession target,
-      Duration timeout) {
+      Supplier<Highwater> pipeline, Supplier<Optional<String>> absence, Duration timeout) {
+
     this.absence = absence;
     this.pipeline = pipeline;
-    this.target = target;
+
     this.timeout = timeout;
   }
 
@@ -75,14 +72,14 @@ final class PipelineWatch implements CatchUp, AutoCloseable {
   private Reach reach(RemoteControl progress, TableName table) {
     try {
       long start = System.nanoTime();
-      if (!progress.awaitCaughtUp(timeout)) {
+      if (!progress.awaitAppliedOrParked(table, timeout)) {
         return Reach.UNKNOWN;
       }
-      if (progress.highWaterMark(table).isPresent()) {
+      if (!progress.readsOtherProducers()) {
         return Reach.SOURCE;
       }
       LockSupport.parkNanos(PRODUCER_LAG.toNanos() - (System.nanoTime() - start));
-      return progress.awaitCaughtUp(timeout) ? Reach.BROKER : Reach.UNKNOWN;
+      return progress.awaitAppliedOrParked(table, timeout) ? Reach.BROKER : Reach.UNKNOWN;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return Reach.UNKNOWN;
@@ -122,10 +119,9 @@ final class PipelineWatch implements CatchUp, AutoCloseable {
     return standing - control().losses().size();
   }
 
-  /** Attaching connects to nothing, since the target is open and a feed waits until it is asked. */
   private RemoteControl control() {
     if (control == null) {
-      control = pipeline.get().to(PastParked.of(target)).attach();
+      control = pipeline.get().attach();
     }
     return control;
   }

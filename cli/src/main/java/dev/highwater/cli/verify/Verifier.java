@@ -52,7 +52,7 @@ public final class Verifier implements AutoCloseable {
     this.sources = sources;
     this.target = target;
     this.options = options;
-    this.watch = new PipelineWatch(pipeline, absence, target, options.timeout());
+    this.watch = new PipelineWatch(pipeline, absence, options.timeout());
     this.source = sources.get();
   }
 

@@ -102,7 +102,15 @@ record KnownTypes(KnownTable table, Database database, Producer producer) {
               Decimals.unrounded(
                   value instanceof Digits ? value : decimal(value, Decimals.ANY_SCALE),
                   type.kind());
-      case DECIMAL -> value -> decimal(value, scale);
+      case DECIMAL ->
+          value ->
+              // No decimal.handling.mode makes digits of MySQL's BIGINT UNSIGNED, and its scale is
+              // known.
+              database == Database.MYSQL
+                      && type.nativeName().startsWith("bigint")
+                      && value instanceof String
+                  ? Decimals.unscaled(value, 0).toPlainString()
+                  : decimal(value, scale);
       case TEXT, JSON -> JsonTree::shown;
       case BYTES ->
           value ->

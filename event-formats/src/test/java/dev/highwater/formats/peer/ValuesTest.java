@@ -155,6 +155,7 @@ class ValuesTest {
           pg | postgresql | DECIMAL numeric(9,2) | decimal.handling.mode=precise | 'BNI=' | 12.34
           pg | postgresql | DECIMAL numeric | decimal.handling.mode=precise | 'BNI=' | !decimal.handling.mode=string
           pg | java | DECIMAL BigDecimal | | {'scale':3,'value':'BNI='} | 1.234
+          my | mysql | DECIMAL bigint unsigned | decimal.handling.mode=string | 'AP//////////' | 18446744073709551615
           pg | postgresql | DECIMAL numeric | | '1234' | !digits or a decimal in Base64
           pg | postgresql | DECIMAL numeric | decimal.handling.mode=string | '1234' | 1234
           pg | postgresql | DECIMAL numeric | | 'POSITIVE_INFINITY' | Infinity

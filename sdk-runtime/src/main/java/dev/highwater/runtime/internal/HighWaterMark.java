@@ -52,6 +52,12 @@ final class HighWaterMark {
         .map(mark -> lowestParked(table).map(mark::min).orElse(mark));
   }
 
+  /** Whether every change of the table below {@code wanted} is applied or parked. */
+  boolean hasRead(TableName table, boolean needsCopy, Position wanted) {
+    return queues.filter(mark -> !wanted.isAfter(mark)).isPresent()
+        && (!needsCopy || completeness.isWhole(table));
+  }
+
   private Optional<Position> lowestParked(TableName table) {
     return ledger.lowestParked(table, stage.equals(Stage.HANDLERS));
   }

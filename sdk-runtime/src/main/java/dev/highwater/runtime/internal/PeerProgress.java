@@ -32,12 +32,17 @@ final class PeerProgress {
     return found;
   }
 
+  /** Whether all that the queues held at {@code ends} is applied or parked. */
+  boolean hasRead(Map<String, Feed.Extent> ends) {
+    Offsets offsets = Offsets.read(resources);
+    return ends.entrySet().stream()
+        .allMatch(queue -> offsets.hasReached(queue.getKey(), queue.getValue()));
+  }
+
   /** Says why the pipeline has not applied all that the queues held at {@code ends}. */
   List<String> holdUps(Map<String, Feed.Extent> ends) {
-    Offsets offsets = Offsets.read(resources);
     List<String> reasons = new ArrayList<>();
-    if (ends.entrySet().stream()
-        .anyMatch(queue -> !offsets.hasReached(queue.getKey(), queue.getValue()))) {
+    if (!hasRead(ends)) {
       reasons.add("Not every queue has been read that far.");
     }
     if (resources.read(Ledger::parkedCount) > 0) {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -135,8 +136,7 @@ class ProgressView implements RemoteControl {
         new ArrayList<>(CapturedTables.faults(plan, beat.event().tables(), true));
     // A backfill that is due has not reached the ledger yet.
     for (Event.Copy copy : beat.event().backfilling()) {
-      boolean needed = plan.mirrors(copy.table()) || handlersNeedCopy(copy.table());
-      if (needed && resources.get().isAudience(copy.audience())) {
+      if (isNeeded(copy)) {
         reasons.add(
             copy.obstacle().isEmpty()
                 ? copy.table() + HighWaterMark.INCOMPLETE
@@ -158,16 +158,45 @@ class ProgressView implements RemoteControl {
 
   @Override
   public boolean awaitCaughtUp(Duration timeout) throws InterruptedException {
+    return await(
+        timeout,
+        (beat, end) -> holdUps(beat, end).isEmpty(),
+        (peers, ends) -> peers.holdUps(ends).isEmpty());
+  }
+
+  @Override
+  public boolean awaitAppliedOrParked(TableName table, Duration timeout)
+      throws InterruptedException {
+    return await(
+        timeout,
+        (beat, end) ->
+            beat.event().tables().contains(table)
+                && beat.event().backfilling().stream()
+                    .noneMatch(copy -> copy.table().equals(table) && isNeeded(copy))
+                && !visit(
+                        beat,
+                        List.of(table),
+                        (reading, unused, needsCopy) -> reading.hasRead(table, needsCopy, end))
+                    .contains(false),
+        PeerProgress::hasRead);
+  }
+
+  /**
+   * Waits until a test holds of the source's end as it is now, or behind other producers of the
+   * queues' ends.
+   */
+  private boolean await(
+      Duration timeout,
+      BiPredicate<Beat, Position> arrived,
+      BiPredicate<PeerProgress, Map<String, Feed.Extent>> read)
+      throws InterruptedException {
     BeatWatch watch = watch(timeout);
     if (watch.poll(this::isWrittenByOthers).orElse(false)) {
       Optional<Map<String, Feed.Extent>> ends =
           watch.poll(() -> Optional.of(resources.get().feed().extents()));
       return ends.isPresent()
           && watch
-              .poll(
-                  () ->
-                      Optional.of(new PeerProgress(resources.get()).holdUps(ends.get()))
-                          .filter(List::isEmpty))
+              .poll(() -> ends.filter(then -> read.test(new PeerProgress(resources.get()), then)))
               .isPresent();
     }
     // A heartbeat's source end was read after the one before it was stored, so the second new one
@@ -182,7 +211,7 @@ class ProgressView implements RemoteControl {
                   next.event().sentAt().isAfter(sent) || next.link().sequence().run() > seen.run());
     }
     Position end = beat.map(last -> last.event().sourceEnd()).orElse(null);
-    return end != null && watch.until(next -> holdUps(next, end).isEmpty()).isPresent();
+    return end != null && watch.until(next -> arrived.test(next, end)).isPresent();
   }
 
   /** Returns nothing while nobody has written. */
@@ -236,6 +265,11 @@ class ProgressView implements RemoteControl {
                               || (handlersNeedCopy(table) && !handlers.isWhole(table)))
                   .toList();
             });
+  }
+
+  private boolean isNeeded(Event.Copy copy) {
+    return (plan.mirrors(copy.table()) || handlersNeedCopy(copy.table()))
+        && resources.get().isAudience(copy.audience());
   }
 
   private boolean handlersNeedCopy(TableName table) {

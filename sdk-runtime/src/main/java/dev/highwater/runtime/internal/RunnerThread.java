@@ -121,6 +121,12 @@ public final class RunnerThread implements Pipeline {
   }
 
   @Override
+  public boolean awaitAppliedOrParked(TableName table, Duration timeout)
+      throws InterruptedException {
+    return runner.awaitAppliedOrParked(table, timeout);
+  }
+
+  @Override
   public List<String> holdUps() {
     return runner.holdUps();
   }
