@@ -70,6 +70,12 @@ final class PeerMarks {
     return new RowId("peer " + change.position().epoch() + " " + change.table(), change.key());
   }
 
+  /** Returns the position that a mark of this change's row stands for. */
+  private static Position positionOf(Position mark, Change<Row> change) {
+    return new Position(
+        change.position().epoch(), /* commit= */ mark.epoch(), /* ordinal= */ mark.commit());
+  }
+
   /** As {@link Stage#versions}. */
   Map<Change<Row>, Position> versions(Ledger ledger, List<Change<Row>> changes) {
     Map<RowId, Position> marks = read(ledger, changes);
@@ -77,7 +83,7 @@ final class PeerMarks {
     for (Change<Row> change : changes) {
       Position mark = marks.get(rowOf(change));
       if (mark != null) {
-        versions.put(change, new Position(change.position().epoch(), mark.epoch(), mark.commit()));
+        versions.put(change, positionOf(mark, change));
       }
     }
     return versions;
@@ -110,13 +116,14 @@ final class PeerMarks {
         return false;
       }
       Position position = change.position();
-      Position mark = new Position(position.commit(), position.ordinal(), digest(change));
+      Position mark =
+          new Position(
+              /* epoch= */ position.commit(), /* commit= */ position.ordinal(), digest(change));
       Position last = known.getOrDefault(rowOf(change), Position.START);
       boolean again =
           mark.ordinal() == last.ordinal()
               && !(change instanceof Change.Backfilled)
-              && PeerOrder.areLoggedTogether(
-                  position, new Position(position.epoch(), last.epoch(), last.commit()));
+              && PeerOrder.areLoggedTogether(position, positionOf(last, change));
       if (again || !mark.isAfter(last)) {
         return false;
       }
