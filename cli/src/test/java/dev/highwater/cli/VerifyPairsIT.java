@@ -75,6 +75,31 @@ class VerifyPairsIT {
   }
 
   @Test
+  void aBitStringThatTheTargetHoldsOnlyTheStartOfIsNotEqual() {
+    postgres.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, b varbit); INSERT INTO t VALUES (1, '101'), (2, '101')");
+    Verification verify = between(postgres.url(), "public.t", toPostgres.url(), "").copied();
+    toPostgres.execute("ALTER TABLE t ALTER b TYPE bit(3)");
+    postgres.execute("UPDATE t SET b = '10111' WHERE id = 2");
+
+    assertThat(verify.run(1))
+        .contains("  different (id=2): b")
+        .noneMatch(line -> line.contains("id=1"));
+  }
+
+  @Test
+  void anEmptyTableDoesNotEqualOneThatHasRowsAndIsNoMirror() {
+    postgres.execute("CREATE TABLE t (id int PRIMARY KEY)");
+    Verification verify = between(postgres.url(), "public.t", toPostgres.url(), "");
+    verify.run(0);
+    toPostgres.execute("CREATE TABLE t (id int)");
+    verify.run(0);
+
+    toPostgres.execute("INSERT INTO t VALUES (1)");
+    assertThat(verify.run(1)).anyMatch(line -> line.contains("no mirror of it"));
+  }
+
+  @Test
   void postgresToMySql() {
     postgres.execute(POSTGRES_TABLE);
     try (LocalMySqlDatabase target = LocalMySql.shared().createDatabase("target")) {

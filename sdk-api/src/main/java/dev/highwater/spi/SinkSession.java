@@ -38,6 +38,11 @@ public interface SinkSession extends AutoCloseable {
     throw new UnsupportedOperationException("This target cannot be read back.");
   }
 
+  /** Whether a table has rows where a source table's would go, be it no {@link #mirrored} one. */
+  default boolean holdsRows(TableName source) {
+    return false;
+  }
+
   SinkTransaction begin();
 
   @Override

@@ -95,6 +95,17 @@ public final class JdbcSession implements SinkSession {
   }
 
   @Override
+  public boolean holdsRows(TableName source) {
+    try (Sql sql = connect()) {
+      dialect.beforeRows(sql);
+      TableName target = store.catalog().targetOf(source);
+      return store.catalog().read(sql, target).isPresent()
+          && sql.first("select 1 from " + store.ddl().quote(target) + " limit 1", row -> true)
+              .isPresent();
+    }
+  }
+
+  @Override
   public SinkTransaction begin() {
     return new JdbcTransaction(this::connect, dialect, store, mirror);
   }

@@ -266,9 +266,7 @@ final class PostgresStoredRows implements StoredRows {
     Map<Integer, @Nullable String[]> printed = new HashMap<>();
     sql.query(
             "select u.place, "
-                + each(
-                    slots,
-                    slot -> print(slot, Unnest.value(slot) + "::" + slot.column().declared()))
+                + each(slots, slot -> print(slot, asStored(slot)))
                 + " from "
                 + source.relation(),
             row -> Map.entry(row.getInt(1) - 1, texts(row, 2, width)),
@@ -278,5 +276,12 @@ final class PostgresStoredRows implements StoredRows {
                     .toList()))
         .forEach(row -> printed.put(row.getKey(), row.getValue()));
     return printed;
+  }
+
+  /** A cast cuts or pads a bit string to the column's length, where a write refuses it. */
+  private static String asStored(Slot slot) {
+    return Set.of("bit", "varbit").contains(slot.column().base())
+        ? Unnest.value(slot)
+        : Unnest.value(slot) + "::" + slot.column().declared();
   }
 }
