@@ -51,7 +51,7 @@ public final class Agent implements AutoCloseable {
    * Reading a meter never waits for a server.
    */
   public Agent meters(MeterRegistry registry) {
-    new AgentMeters(name, registry, supervisor).bindUntil(ending);
+    new AgentMeters(name, registry, supervisor).bindUntil(ending, () -> holdUp().isEmpty());
     return this;
   }
 

@@ -10,6 +10,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,9 +31,13 @@ final class AgentMeters {
     this.supervisor = supervisor;
   }
 
-  void bindUntil(CompletionStage<?> ending) {
+  void bindUntil(CompletionStage<?> ending, BooleanSupplier isPublishing) {
     FunctionCounter.builder(vacated("highwater.changes.captured"), supervisor, Supervisor::captured)
         .description("Changes and backfilled rows that the broker has stored")
+        .tag("pipeline", name)
+        .register(registry);
+    Gauge.builder(vacated("highwater.agent.publishing"), () -> isPublishing.getAsBoolean() ? 1 : 0)
+        .description("1 unless the agent starts, stands by or waits for a server")
         .tag("pipeline", name)
         .register(registry);
     bytes(

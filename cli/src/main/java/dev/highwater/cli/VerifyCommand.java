@@ -14,6 +14,7 @@ import dev.highwater.cli.verify.Findings;
 import dev.highwater.cli.verify.Findings.Outcome;
 import dev.highwater.cli.verify.Verifier;
 import dev.highwater.runtime.Highwater;
+import dev.highwater.runtime.ParkedChanges;
 import dev.highwater.runtime.RemoteAgent;
 import dev.highwater.spi.KeyRange;
 import dev.highwater.spi.SinkSession;
@@ -22,9 +23,11 @@ import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -173,13 +176,22 @@ final class VerifyCommand implements Callable<Integer> {
     long start = System.nanoTime();
     long rows = 0;
     Outcome worst = Outcome.EQUAL;
+    List<ParkedChanges.Discard> discards = verifier.discards();
+    Set<TableName> equal = new HashSet<>();
     for (TableName table : chosen) {
       Findings findings = withBar(verifier, table);
       findings.lines().forEach(out::println);
       rows += findings.rows();
       worst = findings.outcome().compareTo(worst) > 0 ? findings.outcome() : worst;
+      if (findings.outcome().isGood() && from == null && to == null) {
+        equal.add(table);
+      }
     }
-    boolean good = worst == Outcome.EQUAL || worst == Outcome.REPAIRED;
+    boolean good = worst.isGood();
+    verifier.vouchFor(
+        discards.stream()
+            .filter(discard -> discard.table().map(equal::contains).orElse(false) || (good && all))
+            .toList());
     if (good && all && verifier.vouchForAll() > 0) {
       out.println("The pipeline no longer reports the losses that this has made up for.");
     }

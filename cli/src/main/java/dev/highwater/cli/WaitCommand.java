@@ -2,6 +2,8 @@ package dev.highwater.cli;
 
 import dev.highwater.cli.config.Configuration;
 import dev.highwater.cli.config.Need;
+import dev.highwater.cli.status.Readings;
+import dev.highwater.cli.status.Words;
 import dev.highwater.runtime.RemoteControl;
 import dev.highwater.spi.SinkException;
 import java.io.IOException;
@@ -18,7 +20,9 @@ import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 @Command(
     name = "wait",
@@ -30,6 +34,8 @@ final class WaitCommand implements Callable<Integer> {
 
   @Mixin final ConfigurationFile file = new ConfigurationFile();
 
+  @Spec CommandSpec command = CommandSpec.create();
+
   @Option(
       names = "--timeout",
       paramLabel = "TIME",
@@ -38,6 +44,7 @@ final class WaitCommand implements Callable<Integer> {
 
   private volatile Supplier<List<String>> holdUps = List::of;
   private List<String> reported = List.of();
+  private long discarded;
 
   @Override
   public Integer call() throws Exception {
@@ -61,7 +68,14 @@ final class WaitCommand implements Callable<Integer> {
     } finally {
       reporter.shutdownNow();
     }
-    System.out.println("Caught up.");
+    command
+        .commandLine()
+        .getOut()
+        .println(
+            discarded == 0
+                ? "Caught up."
+                : "Caught up, but for %s. To make up for what was discarded, run: highwater verify %s --repair"
+                    .formatted(Words.count(discarded, "discarded change"), file.path));
     return ExitCode.OK;
   }
 
@@ -77,6 +91,7 @@ final class WaitCommand implements Callable<Integer> {
         if (done && pipeline.readsOtherProducers() && !pipeline.losses().isEmpty()) {
           throw SinkException.blocking(String.join("\n", pipeline.losses()));
         }
+        discarded = done ? Readings.Target.of(pipeline).discarded() : 0;
         List<String> last = done ? List.of() : holdUps(configuration, pipeline);
         holdUps = () -> last;
         return done;

@@ -29,10 +29,15 @@ import java.net.ServerSocket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Statement;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -44,7 +49,7 @@ class OperationsIT {
       """
       changes_applied_total changes_stale_total changes_deduplicated_total changes_parked_total parked
       batch_seconds_bucket latency_seconds_bucket backlog breaker_open blocked tables_incomplete
-      holes_total slot_lag_bytes slot_retained_bytes changes_captured_total"""
+      holes_total slot_lag_bytes slot_retained_bytes changes_captured_total agent_publishing"""
           .split("\\s+", -1);
 
   @TempDir Path dir;
@@ -83,6 +88,8 @@ class OperationsIT {
               .shows(0, "not checked: the file has no");
         }
 
+        assertThat(http.sum("highwater_agent_publishing")).isOne();
+
         plant.target.execute("ALTER TABLE t ADD CONSTRAINT small CHECK (n < 10)");
         plant.source.execute(
             "INSERT INTO t VALUES (1, 1, ''), (2, 20, ''), (3, 30, ''), (4, 400, E'\\033[2J\\u009b')");
@@ -117,6 +124,51 @@ class OperationsIT {
 
       handleParked(
           plant.target, commands.file("c.yaml", yaml.replaceAll("(source|rocketmq): .*\n", "")));
+    }
+  }
+
+  @Test
+  void theDelayRisesWhileTheAgentSendsHeartbeatsAndItsStreamStandsStill() throws Exception {
+    try (Plant plant = new Plant(dir)) {
+      plant.source.execute(
+          "CREATE TABLE docs (id int PRIMARY KEY, n int, body text)",
+          "ALTER TABLE docs ALTER body SET STORAGE EXTERNAL",
+          "INSERT INTO docs VALUES (1, 0, repeat('x', 9000))");
+      plant.start(plant.capture());
+      Pipeline pipeline = plant.start(plant.mirrorTo(plant.target));
+      Plant.catchUp(pipeline);
+
+      Duration late = Duration.ofSeconds(5);
+      try (Connection migration = plant.source.connect();
+          Statement locking = migration.createStatement();
+          Connection writer = plant.source.connect();
+          Statement writing = writer.createStatement();
+          RemoteAgent agent = plant.mirrorTo(plant.target).agent()) {
+        // The lock passes straight from the writer to the migration, before the agent reads the
+        // body.
+        writer.setAutoCommit(false);
+        migration.setAutoCommit(false);
+        writing.execute("UPDATE docs SET n = 1");
+        FutureTask<Boolean> lock = new FutureTask<>(() -> locking.execute("LOCK TABLE docs"));
+        new Thread(lock).start();
+        String waiting = "SELECT 1 FROM pg_locks WHERE relation = 'docs'::regclass AND NOT granted";
+        patiently().until(() -> !plant.source.query(waiting).isEmpty());
+        writer.commit();
+        lock.get();
+        patiently()
+            .until(
+                () -> {
+                  Instant beat = agent.heartbeat().orElseThrow().sentAt();
+                  return pipeline.backlog().stream()
+                      .allMatch(
+                          queue -> Instant.now().minus(queue.delay()).plus(late).isBefore(beat));
+                });
+      }
+      Plant.catchUp(pipeline);
+      patiently()
+          .until(
+              () ->
+                  pipeline.backlog().stream().allMatch(queue -> queue.delay().compareTo(late) < 0));
     }
   }
 
@@ -219,7 +271,7 @@ class OperationsIT {
         .shows(0, "The target now lacks an insert of public.t (id=4).", "highwater verify");
     Answer.to("parked", "list", file).shows(0, "Nothing is parked.");
     assertThat(target.query("SELECT id FROM t ORDER BY id")).containsExactly("0", "1", "2", "3");
-    Answer.to("status", file).shows(0, "0 parked changes");
+    Answer.to("status", file).shows(0, "0 parked changes, 1 discarded change");
   }
 
   /** Uses RocketMQ's client as a service would, with none of the command's set-up. */

@@ -62,7 +62,8 @@ class VerifyIT {
   }
 
   @Test
-  void aParkedRowIsSaidToBeParkedAndKeepsNoOtherFromBeingDecided() throws InterruptedException {
+  void aParkedRowKeepsNoOtherFromBeingDecidedAndOnceDiscardedIsToldOfUntilItIsMended()
+      throws InterruptedException {
     try (Plant plant = new Plant(dir)) {
       plant.source.execute(
           "CREATE TABLE items (id int PRIMARY KEY, price int); INSERT INTO items VALUES (1, 1), (2, 2)");
@@ -72,16 +73,26 @@ class VerifyIT {
           "ALTER TABLE items ADD CONSTRAINT cheap CHECK (price < 10); UPDATE items SET price = 3 WHERE id = 2");
       plant.source.execute("UPDATE items SET price = 10 WHERE id = 1");
 
-      List<String> found =
+      Verification verify =
           Verification.of(
-                  dir,
-                  new Mirror(plant.source, plant.target)
-                      .yaml("public.*", LocalBroker.shared().nameServer()))
-              .run(1, "--repair");
+              dir,
+              new Mirror(plant.source, plant.target)
+                  .yaml("public.*", LocalBroker.shared().nameServer()));
+      List<String> found = verify.run(1, "--repair");
 
       assertThat(found.get(0)).isEqualTo("public.items: 2 rows, 1 different, 1 parked, 1 repaired");
       assertThat(found)
           .anyMatch(line -> line.startsWith("  parked    (id=1): ") && line.contains("cheap"));
+
+      String file = verify.file().toString();
+      Answer.to("parked", "discard", file, "--all").shows(0, "Discarded 1 change.");
+      verify.run(0, "public.items", "--from", "2");
+      verify.run(1);
+      Answer.to("wait", file).shows(0, "Caught up, but for 1 discarded change.");
+      Answer.to("status", file, "--json").shows(0, "\"discarded\":1");
+      plant.target.execute("ALTER TABLE items DROP CONSTRAINT cheap");
+      verify.run(0, "--repair");
+      Answer.to("wait", file).shows(0, "Caught up.");
     }
   }
 }

@@ -4,6 +4,7 @@ import dev.highwater.Change;
 import dev.highwater.Row;
 import dev.highwater.TableName;
 import dev.highwater.spi.SinkException;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -29,6 +30,21 @@ public interface ParkedChanges {
    * target or handler then lacks them, and they no longer hold a high-water mark back.
    */
   void discard(Predicate<Entry> chosen, Consumer<Entry> gone);
+
+  /**
+   * Returns what has been discarded of the mirror's changes, and is not known to be made up for.
+   */
+  List<Discard> discards();
+
+  /** Ends these {@link #discards}, once a later comparison has found or made their tables equal. */
+  void mended(List<Discard> discards);
+
+  /**
+   * Changes of one table that were discarded together.
+   *
+   * @param table absent for messages that could not be read
+   */
+  record Discard(String id, Optional<TableName> table, long changes) {}
 
   /**
    * One parked message. Its cause and payload may quote the row.

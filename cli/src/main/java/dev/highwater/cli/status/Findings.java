@@ -180,7 +180,7 @@ final class Findings {
                       Leg.AGENT,
                       Level.WARNING,
                       "Changes reach the broker " + Words.time(delay) + " after their commit.",
-                      "The agent is catching up, or the source's clock is behind this machine's."));
+                      "If that does not shrink, the agent's log says what it waits for, such as a lock on the source. Or the source's clock is behind this machine's."));
     }
   }
 

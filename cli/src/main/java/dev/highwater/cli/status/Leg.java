@@ -132,6 +132,9 @@ record Leg(String name, Level level, String summary) {
 
   private static String target(Readings.Target target, Readings readings) {
     return Words.count(target.parked(), "parked change")
+        + (target.discarded() > 0
+            ? ", " + Words.count(target.discarded(), "discarded change") + " not made up for"
+            : "")
         + readings
             .queues()
             .value()

@@ -3,6 +3,7 @@ package dev.highwater.cli.status;
 import dev.highwater.TableName;
 import dev.highwater.capture.LogUse;
 import dev.highwater.runtime.Backlog;
+import dev.highwater.runtime.ParkedChanges;
 import dev.highwater.runtime.Progress;
 import dev.highwater.runtime.RemoteAgent.Heartbeat;
 import java.time.Duration;
@@ -50,9 +51,13 @@ public record Readings(
   }
 
   /** What the target knows without the broker. */
-  public record Target(long parked, List<String> blockages) {
+  public record Target(long parked, long discarded, List<String> blockages) {
     public static Target of(Progress pipeline) {
-      return new Target(pipeline.parked().count(), pipeline.blockages());
+      ParkedChanges parked = pipeline.parked();
+      return new Target(
+          parked.count(),
+          parked.discards().stream().mapToLong(ParkedChanges.Discard::changes).sum(),
+          pipeline.blockages());
     }
   }
 

@@ -82,7 +82,8 @@ public final class Report {
         .put("backlog", readings.backlog().orElse(null))
         .put("delaySeconds", readings.delay().map(Report::seconds).orElse(null))
         .put("sinks", readings.sinks().orElse(null))
-        .put("parked", readings.target().value().map(Readings.Target::parked).orElse(null));
+        .put("parked", readings.target().value().map(Readings.Target::parked).orElse(null))
+        .put("discarded", readings.target().value().map(Readings.Target::discarded).orElse(null));
     list(
         json,
         "incomplete",

@@ -22,7 +22,11 @@ public final class Findings {
     EQUAL,
     REPAIRED,
     UNKNOWN,
-    DIFFERENT
+    DIFFERENT;
+
+    public boolean isGood() {
+      return this == EQUAL || this == REPAIRED;
+    }
   }
 
   private enum Kind {

@@ -3,6 +3,7 @@ package dev.highwater.cli.verify;
 import dev.highwater.Key;
 import dev.highwater.TableName;
 import dev.highwater.runtime.Highwater;
+import dev.highwater.runtime.ParkedChanges;
 import dev.highwater.runtime.RemoteControl;
 import dev.highwater.spi.Deadline;
 import dev.highwater.spi.SinkException;
@@ -117,6 +118,10 @@ final class PipelineWatch implements CatchUp, AutoCloseable {
     }
     control().mended(before);
     return standing - control().losses().size();
+  }
+
+  ParkedChanges parkedChanges() {
+    return control().parked();
   }
 
   private RemoteControl control() {

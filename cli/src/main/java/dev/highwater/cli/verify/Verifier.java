@@ -7,6 +7,7 @@ import dev.highwater.capture.spi.Outage;
 import dev.highwater.capture.spi.SourceRows;
 import dev.highwater.cli.config.ConfigurationException;
 import dev.highwater.runtime.Highwater;
+import dev.highwater.runtime.ParkedChanges;
 import dev.highwater.spi.KeyRange;
 import dev.highwater.spi.MirroredTable;
 import dev.highwater.spi.SinkException;
@@ -104,7 +105,7 @@ public final class Verifier implements AutoCloseable {
     }
     if (mirror.isEmpty()) {
       sourceIsBusy = true;
-      if (!rows.scan(KeyRange.ALL).next(1).isEmpty()) {
+      if (!rows.scan(KeyRange.ALL).next(1).isEmpty() || target.holdsRows(name)) {
         findings.misshapen(
             "The target has no mirror of it by the key "
                 + rows.schema().key()
@@ -156,6 +157,16 @@ public final class Verifier implements AutoCloseable {
    */
   public int vouchForAll() {
     return watch.endLosses(started);
+  }
+
+  /** Returns the discarded changes that a comparison which starts now can make up for. */
+  public List<ParkedChanges.Discard> discards() {
+    return watch.parkedChanges().discards();
+  }
+
+  /** Tells the pipeline that these have been made up for. */
+  public void vouchFor(List<ParkedChanges.Discard> discards) {
+    watch.parkedChanges().mended(discards);
   }
 
   /** Says why rows could not be confirmed, if the pipeline was waited for in vain. */

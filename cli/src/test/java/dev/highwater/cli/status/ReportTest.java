@@ -30,7 +30,7 @@ class ReportTest {
   private Seen<LogUse> log = log(true, 0);
   private Seen<Optional<Heartbeat>> agent = beat(1, List.of(), List.of());
   private Seen<Readings.Queues> queues = queues(1, queue(0, 0, 1));
-  private Seen<Readings.Target> target = new Seen.Found<>(new Readings.Target(0, List.of()));
+  private Seen<Readings.Target> target = new Seen.Found<>(new Readings.Target(0, 0, List.of()));
 
   @Test
   void showsEveryLegOfAGoodPipeline() {
@@ -141,13 +141,14 @@ class ReportTest {
   @Test
   void aDeadSinkExplainsItsBacklogAndOutlivesItsBlockage() {
     queues = queues(0, queue(900, 100, 100));
-    target = new Seen.Found<>(new Readings.Target(0, List.of("No permission.")));
+    target = new Seen.Found<>(new Readings.Target(0, 0, List.of("No permission.")));
     assertOnly(Level.CRITICAL, "Stuck at the sink, which is not reading the queues.");
   }
 
   @Test
   void aBlockedSinkGivesItsCauseHarmlessly() throws IOException {
-    target = new Seen.Found<>(new Readings.Target(0, List.of("No \033[2Jright\u009b.\nGrant it.")));
+    target =
+        new Seen.Found<>(new Readings.Target(0, 0, List.of("No \033[2Jright\u009b.\nGrant it.")));
     assertOnly(Level.CRITICAL, "Stuck at the sink, which is blocked.");
     assertThat(report().table()).contains("  No \\u001b[2Jright\\u009b.\n  Grant it.\n");
     assertThat(report().json()).doesNotContain("\033", "\u009b").hasLineCount(1);
@@ -180,7 +181,7 @@ class ReportTest {
 
   @Test
   void parkedChangesNameTheirCommand() {
-    target = new Seen.Found<>(new Readings.Target(2, List.of()));
+    target = new Seen.Found<>(new Readings.Target(2, 0, List.of()));
     assertOnly(Level.WARNING, "The target lacks 2 parked changes.");
     assertThat(report().table()).contains("highwater parked list shop.yaml");
   }
@@ -236,7 +237,7 @@ class ReportTest {
             hanging,
             Look.skipped(""),
             Look.skipped(""),
-            Look.at(() -> new Readings.Target(3, List.of())))) {
+            Look.at(() -> new Readings.Target(3, 0, List.of())))) {
       await().until(() -> looks.read(Duration.ofMillis(20)).target().value().isPresent());
       assertThat(looks.read(Duration.ofMillis(100)).log().failure())
           .hasValue("The source gave no answer in 0.1 s.");

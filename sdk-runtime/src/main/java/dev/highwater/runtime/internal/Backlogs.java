@@ -35,19 +35,49 @@ final class Backlogs {
   private Backlog of(String queue, Feed.Extent extent) {
     long waiting = offsets.waiting(queue, extent);
     if (waiting > 0) {
-      Optional<Message> first = peek(queue, offsets.next(queue, extent));
+      long next = offsets.next(queue, extent);
+      Optional<Message> first = peek(queue, next);
       return new Backlog(
           queue,
           waiting,
           since(first.flatMap(Backlogs::storedAt)),
-          since(first.flatMap(Backlogs::madeAt)));
+          since(first.flatMap(message -> dueSince(queue, extent, next, message))));
     }
     // Only the agent writes while its source is idle, so only its silence is a delay.
     Optional<Message> last =
         extent.end() > extent.oldest()
             ? peek(queue, extent.end() - 1).filter(message -> message.link() != null)
             : Optional.empty();
-    return new Backlog(queue, 0, Duration.ZERO, since(last.flatMap(Backlogs::madeAt)));
+    return new Backlog(
+        queue,
+        0,
+        Duration.ZERO,
+        since(last.flatMap(message -> dueSince(queue, extent, extent.end() - 1, message))));
+  }
+
+  /**
+   * An agent whose stream stands still goes on sending heartbeats. Its delay counts from the first
+   * of them that saw the source's log end beyond where the agent is now.
+   */
+  private Optional<Instant> dueSince(
+      String queue, Feed.Extent extent, long offset, Message message) {
+    if (!(message.event() instanceof Event.Heartbeat beat)
+        || !beat.sourceEnd().isAfter(beat.position())) {
+      return madeAt(message);
+    }
+    Instant since = beat.sentAt();
+    boolean widening = true;
+    for (long at = offset, step = 1; step > 0; step = widening ? 2 * step : step / 2) {
+      Optional<Beat> earlier =
+          at - step < extent.oldest() ? Optional.empty() : peek(queue, at - step).flatMap(Beat::of);
+      if (earlier.isPresent() && earlier.get().event().sourceEnd().isAfter(beat.position())) {
+        since = earlier.get().event().sentAt();
+        at -= step;
+      } else {
+        widening = false;
+      }
+    }
+    return Optional.of(since);
   }
 
   private Optional<Message> peek(String queue, long offset) {

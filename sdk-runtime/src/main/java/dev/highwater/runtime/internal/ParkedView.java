@@ -1,12 +1,15 @@
 package dev.highwater.runtime.internal;
 
+import dev.highwater.TableName;
 import dev.highwater.formats.MessageDecoder;
 import dev.highwater.runtime.ParkedChanges;
 import dev.highwater.spi.Ledger;
 import dev.highwater.spi.ParkedChange;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -14,6 +17,11 @@ import java.util.stream.Collectors;
 
 /** Handles parked changes as one more of the pipeline's processes would. */
 final class ParkedView implements ParkedChanges {
+  /**
+   * Each discard has a note of its own, so that none needs a lock: a count, and the table's name.
+   */
+  private static final String DISCARDED = "discarded ";
+
   private final Resources resources;
   private final Health health;
   private final Parking parking;
@@ -64,6 +72,34 @@ final class ParkedView implements ParkedChanges {
       ledger.claim(Stage.HANDLERS, queue);
     }
     ledger.unpark(changes.stream().map(ParkedChange::id).toList());
+    changes.stream()
+        .filter(parked -> parked.line() == null)
+        .collect(
+            Collectors.groupingBy(
+                parked -> Objects.toString(parked.table(), ""), Collectors.counting()))
+        .forEach((table, count) -> ledger.note(DISCARDED + UUID.randomUUID(), count + " " + table));
+  }
+
+  @Override
+  public List<Discard> discards() {
+    return resources.read(ledger -> ledger.notes(DISCARDED)).entrySet().stream()
+        .map(
+            note -> {
+              String[] parts = note.getValue().split(" ", 2);
+              return new Discard(
+                  note.getKey().substring(DISCARDED.length()),
+                  Optional.of(parts[1]).filter(table -> !table.isEmpty()).map(TableName::parse),
+                  Long.parseLong(parts[0]));
+            })
+        .toList();
+  }
+
+  @Override
+  public void mended(List<Discard> discards) {
+    if (!discards.isEmpty()) {
+      resources.write(
+          ledger -> discards.forEach(discard -> ledger.note(DISCARDED + discard.id(), null)));
+    }
   }
 
   private List<ParkedChange> only(Predicate<Entry> chosen, List<ParkedChange> page) {
