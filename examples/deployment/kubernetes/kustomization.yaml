@@ -1,6 +1,6 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-resources: [service.yaml, capture.yaml, sink.yaml]
+resources: [service.yaml, capture.yaml, sink.yaml, tools.yaml]
 images:
   - name: highwater
     newName: registry.example.com/highwater

@@ -9,6 +9,11 @@ tests:
       - {series: 'up{job="highwater"}', values: 1+0x70}
       - {series: 'highwater_changes_captured_total{pipeline="shop"}', values: 0+100x70}
       - {series: 'highwater_slot_lag_bytes{pipeline="shop"}', values: 99000000+0x70}
+      - {series: 'highwater_agent_publishing{pipeline="shop", instance="active"}', values: 1+0x70}
+      - {series: 'highwater_agent_publishing{pipeline="shop", instance="standby"}', values: 0+0x70}
+      - {series: 'highwater_changes_applied_total{pipeline="shop"}', values: 0+100x70}
+      - {series: 'highwater_losses{pipeline="shop"}', values: 0+0x70}
+      - {series: 'highwater_backlog{pipeline="shop", queue="a:1"}', values: 0+0x59 5 9 13 2 14 15 16 3 17 18 19}
       - {series: 'highwater_blocked{pipeline="shop"}', values: 0+0x70}
       - {series: 'highwater_breaker_open{pipeline="shop"}', values: 0+0x66 1 1 1 1}
       - {series: 'highwater_parked{pipeline="shop"}', values: 0+0x70}
@@ -28,6 +33,10 @@ tests:
     input_series:
       - {series: 'up{job="highwater"}', values: 0+0x70}
       - {series: 'highwater_changes_captured_total{pipeline="gone"}', values: 0+100x10 stale}
+      - {series: 'highwater_changes_applied_total{pipeline="gone"}', values: 0+100x10 stale}
+      - {series: 'highwater_agent_publishing{pipeline="shop"}', values: 0+0x70}
+      - {series: 'highwater_losses{pipeline="shop"}', values: 1+0x70}
+      - {series: 'highwater_slot_lag_bytes{pipeline="locked"}', values: 0+500x70}
       - {series: 'highwater_slot_lag_bytes{pipeline="behind"}', values: 100000000+0x70}
       - {series: 'highwater_slot_lag_bytes{pipeline="far"}', values: 1000000000+0x70}
       - {series: 'highwater_blocked{pipeline="shop"}', values: 1+0x70}
@@ -45,6 +54,11 @@ tests:
         exp_samples:
           - {value: 1, labels: '{alertname="HighwaterDown", severity="critical"}'}
           - {value: 1, labels: '{alertname="HighwaterAgentGone", pipeline="gone", severity="critical"}'}
+          - {value: 1, labels: '{alertname="HighwaterSinkGone", pipeline="gone", severity="critical"}'}
+          - {value: 1, labels: '{alertname="HighwaterAgentWaiting", pipeline="shop", severity="critical"}'}
+          - {value: 1, labels: '{alertname="HighwaterStalled", pipeline="shop", severity="warning"}'}
+          - {value: 1, labels: '{alertname="HighwaterStalled", pipeline="locked", severity="warning"}'}
+          - {value: 1, labels: '{alertname="HighwaterLosses", pipeline="shop", severity="critical"}'}
           - {value: 1, labels: '{alertname="HighwaterSlotLag", pipeline="behind", severity="warning"}'}
           - {value: 1, labels: '{alertname="HighwaterSlotLag", pipeline="far", severity="warning"}'}
           - {value: 1, labels: '{alertname="HighwaterSlotLagCritical", pipeline="far", severity="critical"}'}

@@ -18,6 +18,35 @@ groups:
         annotations:
           summary: "{{ $labels.pipeline }} has no agent, so its source keeps ever more log. Start it, or remove its slot with highwater drop."
 
+      # An agent that cannot reach its source reports no slot lag either.
+      - alert: HighwaterAgentWaiting
+        expr: max by (pipeline) (highwater_agent_publishing) == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "The agent of {{ $labels.pipeline }} waits for its source or its broker. Run highwater status."
+
+      - alert: HighwaterSinkGone
+        expr: >-
+          max by (pipeline) (present_over_time(highwater_changes_applied_total[1d]))
+          unless max by (pipeline) (highwater_changes_applied_total)
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.pipeline }} has no sink, so its target falls behind. Start one."
+
+      # A quiet pipeline that stands still, as behind a lock, takes hours to reach any size.
+      - alert: HighwaterStalled
+        expr: >-
+          max by (pipeline) (
+            (delta(highwater_backlog[5m]) > 0 and resets(highwater_backlog[5m]) == 0)
+            or (delta(highwater_slot_lag_bytes[5m]) > 0 and resets(highwater_slot_lag_bytes[5m]) == 0)
+          )
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "A backlog or the slot lag of {{ $labels.pipeline }} has only risen. Run highwater status."
+
       - alert: HighwaterSlotLag
         expr: max by (pipeline) (highwater_slot_lag_bytes) >= 100e6
         for: 5m
@@ -65,6 +94,13 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.pipeline }} has tables that lack changes and are not being copied. Run highwater status."
+
+      - alert: HighwaterLosses
+        expr: max by (pipeline) (highwater_losses) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "The target of {{ $labels.pipeline }} lacks changes of another producer's stream. Run highwater status."
 
       # Large, and not shrinking.
       - alert: HighwaterBacklog

@@ -31,6 +31,12 @@ class DeploymentIT {
   @Test
   void eachContainerHasTheVariablesThatItsCommandReads() throws IOException {
     read("compose/highwater.yaml", "compose/compose.yaml", Need.SOURCE, Need.TARGET);
+    read(
+        "kubernetes/highwater.yaml",
+        "kubernetes/tools.yaml",
+        Need.SOURCE,
+        Need.ROCKETMQ,
+        Need.TARGET);
     Configuration capture =
         read("kubernetes/highwater.yaml", "kubernetes/capture.yaml", Need.SOURCE, Need.ROCKETMQ);
     Configuration sink =
