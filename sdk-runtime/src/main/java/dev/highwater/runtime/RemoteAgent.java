@@ -1,6 +1,7 @@
 package dev.highwater.runtime;
 
 import dev.highwater.TableName;
+import dev.highwater.spi.SinkException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -316,7 +316,7 @@ class ConfigurationTest {
   @Test
   void anotherDatabaseOfOneMySqlServerIsATargetUnlessItIsCaptured() throws IOException {
     String yaml =
-        "name: shop\nsource: {url: 'jdbc:mysql://db/shop', tables: ['%s']}\ntarget: {url: 'jdbc:mysql://db/%s'}\n";
+        "name: shop\nrocketmq: {name-server: 'mq:1'}\nsource: {url: 'jdbc:mysql://db/shop', tables: ['%s']}\ntarget: {url: 'jdbc:mysql://db/%s'}\n";
     assertThat(read(yaml.formatted("shop.*", "replica")).target()).isPresent();
     assertThat(problems(yaml.formatted("shop.*", "shop"))).hasSize(1);
     assertThat(problems(yaml.formatted("*.orders", "replica"))).hasSize(1);
