@@ -22,8 +22,10 @@ final class CopyText {
     for (int column = 0; column < columns; column++) {
       int end = start;
       boolean escaped = false;
-      while (line[end] != '\t' && line[end] != '\n') {
-        escaped |= line[end++] == '\\';
+      for (byte next; (next = line[end]) != '\t' && next != '\n'; end++) {
+        if (next == '\\') {
+          escaped = true;
+        }
       }
       String text = new String(line, start, end - start, UTF_8);
       values[column] = !escaped ? text : text.equals("\\N") ? null : unescape(text);

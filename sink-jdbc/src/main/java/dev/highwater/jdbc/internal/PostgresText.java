@@ -19,15 +19,19 @@ public final class PostgresText {
       return literal.toString();
     }
     String text = (String) value;
-    if (text.startsWith("[") || text.startsWith("{")) {
-      // An array with bounds of its own, or one read back, which is in PostgreSQL's form already.
-      return text;
-    }
     return switch (kind) {
-      case BYTES -> "\\x" + HexFormat.of().formatHex(Base64.getDecoder().decode(text));
-      case DATE, TIMESTAMP, TIMESTAMP_TZ -> dateTime(text);
+      case BYTES ->
+          isLiteral(text)
+              ? text
+              : "\\x" + HexFormat.of().formatHex(Base64.getDecoder().decode(text));
+      case DATE, TIMESTAMP, TIMESTAMP_TZ -> isLiteral(text) ? text : dateTime(text);
       default -> text;
     };
+  }
+
+  /** An array with bounds of its own, or one read back, is in PostgreSQL's form already. */
+  private static boolean isLiteral(String text) {
+    return text.startsWith("[") || text.startsWith("{");
   }
 
   private static String dateTime(String iso) {
@@ -36,6 +40,10 @@ public final class PostgresText {
       return iso;
     }
     int year = Integer.parseInt(iso, 0, yearEnd, 10);
+    if (yearEnd == 4 && year >= 1000) {
+      String spaced = iso.replace('T', ' ');
+      return spaced.endsWith("Z") ? spaced.substring(0, spaced.length() - 1) + "+00" : spaced;
+    }
     String digits = Integer.toString(year > 0 ? year : 1 - year);
     String rest = iso.substring(yearEnd).replace('T', ' ').replace("Z", "+00");
     return "0".repeat(Math.max(0, 4 - digits.length())) + digits + rest + (year > 0 ? "" : " BC");

@@ -11,9 +11,9 @@ import dev.highwater.jdbc.internal.PostgresText;
 import dev.highwater.jdbc.internal.UnfitRowException;
 import dev.highwater.jdbc.internal.postgres.Catalog.TargetColumn;
 import java.util.Base64;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which source field goes into which target column. */
@@ -34,7 +34,7 @@ final class TableLayout {
   }
 
   private final TableName target;
-  private final Map<Integer, Slot> slots = new LinkedHashMap<>();
+  private final @Nullable Slot[] slots;
   private final List<Slot> key;
   private final boolean hasDeletedFlag;
   private final @Nullable ForeignValues foreignValues;
@@ -50,12 +50,13 @@ final class TableLayout {
             ? null
             : new ForeignValues(options, schema.isInferred());
     this.target = target;
+    this.slots = new Slot[schema.fields().size()];
     for (TableSchema.Field field : schema.fields()) {
       TargetColumn column = columns.get(field.name());
       if (column != null && !OwnColumns.has(column.name())) {
         int index = schema.indexOf(field.name());
-        slots.put(
-            index, new Slot(index, field.type(), column, Narrowing.between(field.type(), column)));
+        slots[index] =
+            new Slot(index, field.type(), column, Narrowing.between(field.type(), column));
       }
     }
     key = schema.key().stream().map(name -> slot(schema.indexOf(name))).toList();
@@ -72,11 +73,14 @@ final class TableLayout {
 
   /** Returns the columns that an insert sets: all but those that the target computes. */
   List<Slot> written() {
-    return slots.values().stream().filter(slot -> !slot.column().generated()).toList();
+    return Stream.of(slots)
+        .flatMap(Stream::ofNullable)
+        .filter(slot -> !slot.column().generated())
+        .toList();
   }
 
   Slot slot(int field) {
-    return requireNonNull(slots.get(field));
+    return requireNonNull(slots[field]);
   }
 
   /**
