@@ -162,6 +162,11 @@ class PeerTopicsIT {
                                 text.contains("dropped them unread")
                                     && text.contains("verify --repair"));
                   });
+          String chunk =
+              debezium("r", 4, "chunk", 900, NOON + 1_000).replace("\"true\"", "\"incremental\"");
+          sender.send(new Message(topic, chunk.getBytes(UTF_8)));
+          awaitRows(PeerEvents.ROWS, "1|after", "2|before", "3|before", "4|chunk");
+          assertThat(pipeline.losses()).isNotEmpty();
           pipeline.mended(Instant.now());
           assertThat(pipeline.losses()).isEmpty();
         }

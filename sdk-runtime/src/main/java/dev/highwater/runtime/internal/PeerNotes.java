@@ -19,8 +19,9 @@ final class PeerNotes {
   private static final String PREFIX = "peer ";
   private static final String EPOCH = "epoch";
   private static final String HOLE = "hole";
+  private static final String RELAPSE = "relapse";
   private static final String WAY_OUT =
-      "\nRun highwater verify --repair. Or empty the target's tables, since a snapshot removes no row, and have the producer take a new snapshot.";
+      "\nRun highwater verify --repair. Or empty the target's tables, since a snapshot removes no row, and have the producer take a new snapshot, not an incremental one.";
 
   /** A loss that is found for the first time. */
   record News(String text, boolean hole) {}
@@ -66,7 +67,8 @@ final class PeerNotes {
     return epoch == null || storedAt < epoch.at() ? 0 : Long.parseLong(epoch.text());
   }
 
-  void snapshot(long epoch, long storedAt) {
+  /** Only a {@code whole} snapshot brings what was missed. Any ends a jump in positions. */
+  void snapshot(long epoch, long storedAt, boolean whole) {
     if (epoch > epochAt(Long.MAX_VALUE)) {
       notes.put(EPOCH, new Note(storedAt, Long.toString(epoch)));
     }
@@ -75,7 +77,9 @@ final class PeerNotes {
         .entrySet()
         .removeIf(
             note ->
-                !note.getKey().equals(EPOCH) && note.getValue().at() < storedAt && news.isEmpty());
+                (whole ? !note.getKey().equals(EPOCH) : note.getKey().equals(RELAPSE))
+                    && note.getValue().at() < storedAt
+                    && news.isEmpty());
   }
 
   void hole(String queue, long offset, long storedAt) {
@@ -92,7 +96,7 @@ final class PeerNotes {
 
   void relapse(String queue, long storedAt) {
     lose(
-        "relapse",
+        RELAPSE,
         "The producer's log positions in queue "
             + queue
             + " have jumped back, as after a failover or a restore of the source."

@@ -175,17 +175,18 @@ final class Placing {
 
   private PeerOrder.Place place(Clues clues, long storedAt, List<Change<Row>> changes) {
     boolean hadRelapsed = order.hasRelapsed();
+    Position last = changes.size() == 1 ? held.get(RowName.of(changes.get(0))) : null;
     PeerOrder.Place place =
-        order.place(
-            clues,
-            storedAt,
-            changes.size(),
-            changes.size() == 1 ? held.get(RowName.of(changes.get(0))) : null);
+        changes.size() == 1 && changes.get(0) instanceof Change.Truncate
+            ? order.placeTruncate(clues, storedAt)
+            : from.replay() == null
+                ? order.place(clues, storedAt, changes.size(), last)
+                : order.placeAgain(clues, storedAt, changes.size(), last);
     if (order.hasRelapsed() && !hadRelapsed) {
       notes.relapse(queue, storedAt);
     }
     if (place.freshSnapshot()) {
-      notes.snapshot(order.epoch(), storedAt);
+      notes.snapshot(order.epoch(), storedAt, order.isOfWholeSnapshot(clues));
     }
     return place;
   }

@@ -41,6 +41,13 @@ public final class PeerOrder {
   private long snapshotTime = Clues.UNKNOWN;
   private boolean inSnapshot;
   private boolean deletesAreAnnounced;
+
+  /**
+   * Whether a message has won that could not be told from its repeat. What followed it must too.
+   */
+  private boolean repeatsMayWin;
+
+  private Chunk chunk = Chunk.NONE;
   private Reach reach = Reach.NONE;
   private Reach reachAtFloor = Reach.NONE;
   private Relapse relapse = Relapse.NONE;
@@ -59,23 +66,53 @@ public final class PeerOrder {
    * @param held the position of its row's last change, if that is known
    */
   public Place place(Clues clues, long messageStoredAt, int changes, @Nullable Position held) {
-    int count = Math.max(1, changes);
-    long tie = ticks(messageStoredAt, count);
-    deletesAreAnnounced |= clues.announcesDeletes();
+    return place(clues, messageStoredAt, Math.max(1, changes), held, false);
+  }
+
+  /**
+   * Places a message of a replay, which knows only a part of the queue. It starts no epoch: the
+   * queue goes on in its own afterwards, and would lose to every row that the replay wrote.
+   */
+  public Place placeAgain(Clues clues, long messageStoredAt, int changes, @Nullable Position held) {
+    return place(clues, messageStoredAt, Math.max(1, changes), held, true);
+  }
+
+  private Place place(Clues clues, long time, int count, @Nullable Position held, boolean again) {
+    long tie = ticks(time, count);
+    if (clues.kind() != Clues.Kind.TOMBSTONE) {
+      deletesAreAnnounced = clues.announcesDeletes();
+    }
     if (clues.kind() == Clues.Kind.SNAPSHOT || clues.kind() == Clues.Kind.INCREMENTAL_SNAPSHOT) {
-      return snapshotRow(clues, tie);
+      return snapshotRow(clues, tie, again);
     }
     Place place =
         clues.position() == Clues.UNKNOWN
-            // Above a snapshot's row that comes again.
-            ? new Place(
-                after(clues, snapshotAt == Clues.UNKNOWN ? 0 : snapshotCommit + 1, tie),
-                false,
-                false)
+            ? unplaced(clues, tie, again ? null : held)
             : streamed(clues, tie, count, held);
     reach = reach.with(clues);
     inSnapshot = false;
     return place;
+  }
+
+  private Place unplaced(Clues clues, long tie, @Nullable Position held) {
+    repeatsMayWin = true;
+    // Above a snapshot's row that comes again, and above what its row got through another queue.
+    long least = snapshotAt == Clues.UNKNOWN ? 0 : snapshotCommit + 1;
+    if (held != null && held.epoch() == epoch && Rank.wasStoredBefore(held, tie)) {
+      least = Math.max(least, held.commit());
+    }
+    boolean amidPlaced = clues.kind() == Clues.Kind.TOMBSTONE || reach.position() != Clues.UNKNOWN;
+    return new Place(after(clues, least, tie), amidPlaced, false);
+  }
+
+  /** Places a truncate. One that comes again is not lifted, or it would take later rows with it. */
+  public Place placeTruncate(Clues clues, long messageStoredAt) {
+    return reachAtFloor.includes(clues)
+        ? new Place(
+            new Position(epoch, clues.position(), Rank.LOGGED.with(ticks(messageStoredAt, 1))),
+            false,
+            false)
+        : place(clues, messageStoredAt, 1, null);
   }
 
   /** Places a message that says nothing of itself, and changes no other message's place. */
@@ -83,7 +120,7 @@ public final class PeerOrder {
     return new Position(epoch, top, Rank.AFTER.with(ticks(messageStoredAt, 1)));
   }
 
-  /** Whether a delete has come before each tombstone. */
+  /** Whether the form that the queue's messages now have sends a delete before each tombstone. */
   public boolean ignoresTombstones() {
     return deletesAreAnnounced;
   }
@@ -106,7 +143,8 @@ public final class PeerOrder {
     relapse = relapse.with(clues, reach, lost && rowsLast <= reach.position());
     boolean doubtful = logged <= reach.position();
     // Once one of a row's repeats is lifted, those that follow must be too.
-    boolean repeat = held != null && !Rank.isLifted(held) && reachAtFloor.passed(clues);
+    boolean repeat =
+        !repeatsMayWin && held != null && !Rank.isLifted(held) && reachAtFloor.passed(clues);
     if (logged >= floor || lost || repeat || reachAtFloor.overtook(clues)) {
       top = Math.max(top, logged);
       return new Place(new Position(epoch, logged, Rank.LOGGED.with(tie)), doubtful, false);
@@ -121,7 +159,7 @@ public final class PeerOrder {
     return new Place(position, doubtful, false);
   }
 
-  private Place snapshotRow(Clues clues, long tie) {
+  private Place snapshotRow(Clues clues, long tie, boolean again) {
     long at = clues.position();
     // One log position is one state of the source, unless the producer's clock says otherwise.
     if (at != Clues.UNKNOWN && at == snapshotAt && !isMadeSinceLastChange(clues)) {
@@ -131,21 +169,28 @@ public final class PeerOrder {
     long time = clues.producedAt() == Clues.UNKNOWN ? clues.sourceTime() : clues.producedAt();
     boolean ofEarlierSnapshot =
         at != Clues.UNKNOWN && at < snapshotAt && time != Clues.UNKNOWN && time < snapshotTime;
-    if (ofEarlierSnapshot
-        || (reach.wasMadeAfter(clues) && at <= Math.max(reach.position(), snapshotAt))) {
-      return new Place(new Position(epoch, 0, Rank.LIFTED.with(1)), true, false);
-    }
-    boolean logStartedAgain =
+    boolean lowerDown =
         clues.kind() == Clues.Kind.SNAPSHOT
             && at != Clues.UNKNOWN
             && at < Math.max(reach.position(), snapshotAt);
-    if (logStartedAgain || relapse.lasting()) {
+    if (chunk.covers(clues, reach) && time == chunk.time()) {
+      return new Place(chunk.position(), true, false);
+    }
+    if (ofEarlierSnapshot
+        || chunk.covers(clues, reach)
+        || (lowerDown && (again || (reach.happenedAfter(clues) && !relapse.lasting())))
+        || (reach.wasMadeAfter(clues) && at <= Math.max(reach.position(), snapshotAt))) {
+      return new Place(new Position(epoch, 0, Rank.LIFTED.with(1)), true, false);
+    }
+    if (!again && (lowerDown || relapse.lasting())) {
       enter(epoch + 1);
     }
     // A snapshot at a position excludes a commit there.
     Position position = after(clues, at - 1, tie);
     boolean first = !inSnapshot || (at != snapshotAt && at != Clues.UNKNOWN);
     inSnapshot = true;
+    chunk = chunk.with(clues, position);
+    repeatsMayWin |= at == Clues.UNKNOWN && time == Clues.UNKNOWN;
     if (at != Clues.UNKNOWN) {
       snapshotAt = at;
       snapshotCommit = position.commit();
@@ -169,7 +214,7 @@ public final class PeerOrder {
             reach.position(),
             reach.committedPast(),
             reach.sourceTime(),
-            Math.max(reach.producedAt(), clues.producedAt()));
+            clues.producedAt() == Clues.UNKNOWN ? reach.producedAt() : clues.producedAt());
     return new Position(epoch, top, Rank.AFTER.with(tie));
   }
 
@@ -183,6 +228,7 @@ public final class PeerOrder {
       snapshotAt = Clues.UNKNOWN;
       snapshotCommit = 0;
       reach = new Reach(Clues.UNKNOWN, Clues.UNKNOWN, Clues.UNKNOWN, reach.producedAt());
+      chunk = Chunk.NONE;
       reachAtFloor = Reach.NONE;
       relapse = Relapse.NONE;
       inSnapshot = false;
@@ -193,6 +239,14 @@ public final class PeerOrder {
   public static boolean areLoggedTogether(Position one, Position other) {
     OptionalLong logged = Rank.loggedAt(one);
     return logged.isPresent() && logged.equals(Rank.loggedAt(other));
+  }
+
+  /**
+   * Whether the row is of a snapshot for which the stream waits. Others may hold just a few rows.
+   */
+  public boolean isOfWholeSnapshot(Clues row) {
+    return row.kind() == Clues.Kind.SNAPSHOT
+        && (row.position() != Clues.UNKNOWN || reach.position() == Clues.UNKNOWN);
   }
 
   public long epoch() {
@@ -222,6 +276,8 @@ public final class PeerOrder {
     copy.deletesAreAnnounced = deletesAreAnnounced;
     copy.snapshotTime = snapshotTime;
     copy.inSnapshot = inSnapshot;
+    copy.repeatsMayWin = repeatsMayWin;
+    copy.chunk = chunk;
     copy.reach = reach;
     copy.reachAtFloor = reachAtFloor;
     copy.relapse = relapse;
@@ -242,6 +298,8 @@ public final class PeerOrder {
             snapshotTime,
             inSnapshot ? 1 : 0,
             deletesAreAnnounced ? 1 : 0,
+            repeatsMayWin ? 1 : 0,
+            chunk.text(),
             reach.text(),
             reachAtFloor.text(),
             relapse.text())
@@ -264,6 +322,8 @@ public final class PeerOrder {
     order.snapshotTime = numbers.nextLong();
     order.inSnapshot = numbers.nextLong() == 1;
     order.deletesAreAnnounced = numbers.nextLong() == 1;
+    order.repeatsMayWin = numbers.nextLong() == 1;
+    order.chunk = Chunk.read(numbers);
     order.reach = Reach.read(numbers);
     order.reachAtFloor = Reach.read(numbers);
     order.relapse = Relapse.read(numbers);

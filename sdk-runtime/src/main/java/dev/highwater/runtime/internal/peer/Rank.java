@@ -39,6 +39,13 @@ enum Rank {
     return position.ordinal() >> TIE_BITS == LIFTED.bits;
   }
 
+  /**
+   * Whether the broker is known to have stored the change at {@code position} before {@code tie}.
+   */
+  static boolean wasStoredBefore(Position position, long tie) {
+    return !isLifted(position) && (position.ordinal() & ((1L << TIE_BITS) - 1)) < tie;
+  }
+
   /** Returns where the log has the change that was given {@code position}, if that shows. */
   static OptionalLong loggedAt(Position position) {
 

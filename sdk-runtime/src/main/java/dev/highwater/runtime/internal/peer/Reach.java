@@ -23,6 +23,20 @@ record Reach(long position, long committedPast, long sourceTime, long producedAt
     return message.producedAt() != Clues.UNKNOWN && message.producedAt() < producedAt;
   }
 
+  /** Whether the change is neither higher in the log than these, nor later. */
+  boolean includes(Clues change) {
+    return change.position() != Clues.UNKNOWN
+        && change.position() <= position
+        && change.sourceTime() <= sourceTime;
+  }
+
+  /** Whether the message has only a source time, and that is before one of these. */
+  boolean happenedAfter(Clues message) {
+    return message.producedAt() == Clues.UNKNOWN
+        && message.sourceTime() != Clues.UNKNOWN
+        && message.sourceTime() < sourceTime;
+  }
+
   /** Whether the log has the change's commit before one of these. */
   boolean committedAfter(Clues change) {
     return change.committedPast() != Clues.UNKNOWN && change.committedPast() < committedPast;

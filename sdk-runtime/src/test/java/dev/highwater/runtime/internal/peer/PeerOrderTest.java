@@ -32,6 +32,15 @@ class PeerOrderTest {
         true);
   }
 
+  /** A flattened row with no {@code __ts_ms} and no {@code __deleted}. */
+  private static Clues flattened(Clues.Kind kind, long position, long sourceTime) {
+    return new Clues(kind, position, position, sourceTime, NONE, false);
+  }
+
+  private static Clues tombstone() {
+    return flattened(Clues.Kind.TOMBSTONE, NONE, NONE);
+  }
+
   private Position place(Clues clues) {
     return queue.place(clues, clock, 1, null).position();
   }
@@ -102,6 +111,81 @@ class PeerOrderTest {
     Position last = place(streamed(NONE));
     assertThat(new PeerOrder().place(streamed(NONE), ++clock, 1, null).position())
         .isGreaterThan(last);
+  }
+
+  @Test
+  void whatFollowedAChangeWithNoPositionWinsAgainWhenBothAreRepeated() {
+    for (Clues unplaced : List.of(tombstone(), committed(NONE, NONE, 20))) {
+      PeerOrder order = new PeerOrder();
+      long made = unplaced.producedAt() == NONE ? NONE : 30;
+      Clues next = new Clues(Clues.Kind.STREAMED, 200, 200, 30, made, false);
+      order.place(unplaced, clock, 1, null);
+      order.place(next, clock, 1, null);
+      order.place(committed(300, 300, 40), clock, 1, null);
+      Position repeat = order.place(unplaced, clock, 1, null).position();
+      assertThat(order.place(next, clock, 1, repeat).position()).isGreaterThan(repeat);
+    }
+  }
+
+  @Test
+  void aTombstoneInAnotherQueueDeletesOnlyAnEarlierRow() {
+    Position row = place(streamed(200));
+    assertThat(new PeerOrder().place(tombstone(), clock, 1, null).doubtful()).isTrue();
+    assertThat(new PeerOrder().place(tombstone(), clock + 1, 1, row).position()).isGreaterThan(row);
+    assertThat(new PeerOrder().place(tombstone(), clock - 1, 1, row).position()).isLessThan(row);
+  }
+
+  @Test
+  void tombstonesCountOnceTheProducerStopsAnnouncingDeletes() {
+    place(streamed(100));
+    assertThat(queue.ignoresTombstones()).isTrue();
+    place(flattened(Clues.Kind.STREAMED, 200, 10));
+    assertThat(queue.ignoresTombstones()).isFalse();
+  }
+
+  @Test
+  void theSourcesTimeTellsALateSnapshotRowFromOneAfterAFailover() {
+    Position change = place(flattened(Clues.Kind.STREAMED, 200, 20));
+    assertThat(place(flattened(Clues.Kind.SNAPSHOT, 100, 10))).isLessThan(change);
+    assertThat(place(flattened(Clues.Kind.SNAPSHOT, 100, 30))).isGreaterThan(change);
+  }
+
+  @Test
+  void aSnapshotRowWithOnlyATimeLosesWhenItComesAgain() {
+    place(flattened(Clues.Kind.SNAPSHOT, NONE, 10));
+    place(flattened(Clues.Kind.SNAPSHOT, NONE, 11));
+    Position change = place(flattened(Clues.Kind.STREAMED, 200, 20));
+    assertThat(place(flattened(Clues.Kind.SNAPSHOT, NONE, 10))).isLessThan(change);
+    assertThat(place(flattened(Clues.Kind.SNAPSHOT, NONE, 11))).isLessThan(change);
+    // A fresh one, from a producer whose clock is behind the source's.
+    assertThat(place(flattened(Clues.Kind.SNAPSHOT, NONE, 15))).isGreaterThan(change);
+  }
+
+  @Test
+  void aTruncateFollowsASnapshotsRowUnlessItIsARepeat() {
+    Clues truncate = new Clues(Clues.Kind.STREAMED, 100, NONE, 10, NONE, true);
+    queue.placeTruncate(truncate, clock);
+    Position insert = place(committed(200, 150, 20));
+    Position row = place(snapshot(NONE, 30));
+    assertThat(queue.placeTruncate(truncate, clock).position()).isLessThan(insert);
+    assertThat(queue.placeTruncate(committed(190, 210, 40), clock).position()).isGreaterThan(row);
+  }
+
+  @Test
+  void aReplayStartsNoEpoch() {
+    Position change = queue.placeAgain(streamed(1100), clock, 1, null).position();
+    assertThat(queue.placeAgain(snapshot(1000, NONE), clock, 1, change).position())
+        .isLessThan(change);
+    assertThat(queue.epoch()).isZero();
+  }
+
+  @Test
+  void onlyASnapshotThatTheStreamWaitsForIsWhole() {
+    assertThat(queue.isOfWholeSnapshot(flattened(Clues.Kind.SNAPSHOT, NONE, 10))).isTrue();
+    place(streamed(100));
+    assertThat(queue.isOfWholeSnapshot(snapshot(200, NONE))).isTrue();
+    assertThat(queue.isOfWholeSnapshot(snapshot(NONE, NONE))).isFalse();
+    assertThat(queue.isOfWholeSnapshot(flattened(Clues.Kind.SNAPSHOT, NONE, 10))).isFalse();
   }
 
   @Test

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 
 /**
  * A producer on PostgreSQL with overlapping transactions. It takes snapshots, sends messages twice,
- * restarts from older offsets, and has queues added.
+ * restarts from older offsets, and has queues added. Its deletes may be bare tombstones.
  */
 final class ProducerModel {
   private static final int KEYS = 5;
@@ -24,6 +24,7 @@ final class ProducerModel {
 
   private final Random random;
   private final boolean envelopes;
+  private final boolean tombstones;
   private final Map<Integer, Long> source = new HashMap<>();
   private final Map<Integer, Long> uncommitted = new HashMap<>();
   private final List<Sent> log = new ArrayList<>();
@@ -36,6 +37,7 @@ final class ProducerModel {
   ProducerModel(Random random) {
     this.random = random;
     this.envelopes = random.nextBoolean();
+    this.tombstones = !envelopes && random.nextBoolean();
     IntStream.range(0, QUEUES).forEach(queue -> queues.add(new ArrayList<>()));
     for (int step = 0; step < 80; step++) {
       lsn += 64;
@@ -65,7 +67,7 @@ final class ProducerModel {
           clock);
     } else if (choice == 16) {
       restart();
-    } else if (choice == 17 && uncommitted.isEmpty()) {
+    } else if (choice == 17 && uncommitted.isEmpty() && !tombstones) {
       used = Math.min(QUEUES, used + 1);
     } else if (choice > 17 && envelopes) {
       List<Sent> queue = queues.get(key % used);
@@ -102,14 +104,17 @@ final class ProducerModel {
   private Sent send(
       int key, Long value, Clues.Kind kind, long position, long past, long sourceTime) {
     clock++;
+    long none = Clues.UNKNOWN;
     Clues clues =
-        new Clues(
-            kind,
-            position,
-            envelopes ? past : Clues.UNKNOWN,
-            sourceTime,
-            envelopes ? clock : Clues.UNKNOWN,
-            true);
+        tombstones && value == null
+            ? new Clues(Clues.Kind.TOMBSTONE, none, none, none, none, false)
+            : new Clues(
+                kind,
+                position,
+                envelopes || tombstones ? past : Clues.UNKNOWN,
+                sourceTime,
+                envelopes ? clock : Clues.UNKNOWN,
+                true);
     Sent sent = new Sent(key, value, clues, clock);
     queues.get(key % used).add(sent);
     return sent;
