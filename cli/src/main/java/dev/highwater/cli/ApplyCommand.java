@@ -38,7 +38,7 @@ final class ApplyCommand implements Callable<Integer> {
   @Option(
       names = "--table",
       paramLabel = "TABLE",
-      description = "The source table of events that do not name theirs.")
+      description = "The source table of all events, whichever they name.")
   @Nullable TableName table;
 
   private long applied;

@@ -110,6 +110,40 @@ class ApplyIT {
   }
 
   @Test
+  void withNoSchemaNoValueIsRoundedOrCutToItsColumn() throws Exception {
+    target.execute(
+        "CREATE SCHEMA shop",
+        "CREATE TABLE shop.items (id int PRIMARY KEY, price numeric(9,2), prices numeric(9,2)[], seen timestamptz(3), code varchar(2))");
+    Highwater pipeline = pipeline().mirror("*.*").tableOfTopic("", "shop.items");
+    String[] lines = {
+      "{\"id\":1,\"price\":1.500,\"seen\":\"2024-01-01T00:00:00.123000Z\",\"code\":\"a \"}",
+      "{\"id\":2,\"price\":1.005}",
+      "{\"id\":3,\"prices\":[1,1.005]}",
+      "{\"id\":4,\"seen\":\"2024-01-01T00:00:00.1234Z\"}",
+      "{\"id\":5,\"code\":\"ab \"}",
+      "{\"type\":\"INSERT\",\"data\":[{\"id\":\"6\",\"price\":\"1.005\"}]}"
+    };
+    assertThat(apply(pipeline, lines).parked())
+        .hasSize(5)
+        .allSatisfy(line -> assertThat(line.cause()).contains("would round or cut"));
+    assertThat(target.query("SELECT id, price FROM shop.items")).containsExactly("1|1.50");
+
+    target.execute("ALTER TABLE shop.items ALTER price TYPE numeric(9,3)");
+    apply(pipeline);
+    assertThat(target.query("SELECT id FROM shop.items WHERE price = 1.005"))
+        .containsExactlyInAnyOrder("2", "6");
+  }
+
+  @Test
+  void indentedJsonIsRefusedWholeAndAnArrayByItsLine() throws Exception {
+    assertThatThrownBy(() -> mirror("[", "  " + debezium("c", 1, "one", 100), "]"))
+        .hasMessageContaining("jq -c '.[]'");
+    assertThat(mirror("[{}]").parked())
+        .singleElement()
+        .satisfies(line -> assertThat(line.cause()).contains("line of its own"));
+  }
+
+  @Test
   void withNoTypesAnywhereItStopsAtThatLine() {
     assertThatThrownBy(() -> mirror("", debezium("c", 1, "one", 100)))
         .isInstanceOf(SinkException.class)

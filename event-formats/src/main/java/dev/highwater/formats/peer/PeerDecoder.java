@@ -57,6 +57,9 @@ public final class PeerDecoder {
     if (payload.value() == null) {
       return keyAlone(facts, schema, schemaName);
     }
+    if (payload.value() instanceof List) {
+      throw new Refusal("it is a JSON array. Give each event a message or a line of its own.");
+    }
     Map<String, @Nullable Object> message = JsonTree.object(payload.value(), "it");
     if (isEnvelope(message)) {
       return envelope(facts, message, schema, schemaName);

@@ -111,7 +111,9 @@ record Tables(PeerSettings settings, Delivery.Label label) {
   private Refusal unnamed() {
     return new Refusal(
         "it does not name its table as schema and name.\nMap "
-            + (label.topic().isEmpty() ? "its input" : "the topic " + label.topic())
+            + (label.topic().isEmpty()
+                ? "its input (apply --table SCHEMA.TABLE)"
+                : "the topic " + label.topic())
             + " to a table, or have the producer add source.table and source.schema (MySQL: source.db) to its messages.");
   }
 }

@@ -51,7 +51,14 @@ final class Lines {
       return null;
     }
     number++;
-    return trimmed(line.toByteArray());
+    byte[] text = trimmed(line.toByteArray());
+    boolean opens = number == 1 && text.length == 1 && (text[0] == '{' || text[0] == '[');
+    if (opens && fill() && (buffer[start] == ' ' || buffer[start] == '\t')) {
+      throw new IOException(
+          "its JSON is indented from line 1 on. Put each event on a line of its own, such as with jq -c "
+              + (text[0] == '[' ? "'.[]'" : "'.'"));
+    }
+    return text;
   }
 
   private boolean fill() throws IOException {
