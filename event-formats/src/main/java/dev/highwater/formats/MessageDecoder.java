@@ -6,42 +6,66 @@ import com.fasterxml.jackson.core.JsonToken;
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads what {@link MessageEncoder} writes, with its fields in any order. Safe for many threads.
  */
 public final class MessageDecoder {
-  private static final int MOST_SCHEMAS = 4096;
+  /** How far into a message the encoder puts the table's block, at most. */
+  private static final int HEAD_BYTES = 512;
 
-  /** Bytes as a key. Hashing them one by one, as a {@code ByteBuffer} does, is slow. */
-  private record Block(ByteBuffer bytes) {
-    @Override
-    public int hashCode() {
-      CRC32C checksum = new CRC32C();
-      checksum.update(bytes.duplicate());
-      return (int) checksum.getValue();
-    }
+  /** Copying a longer message costs more than skipping its table's block saves. */
+  private static final int MOST_COPIED_BYTES = 8 << 10;
 
-    @Override
-    public boolean equals(@Nullable Object other) {
-      return other instanceof Block that && bytes.equals(that.bytes);
-    }
-  }
-
-  /** By the bytes of their block, so that a table's schema is built once and not for each row. */
-  private final Map<Block, TableSchema> schemas = new ConcurrentHashMap<>();
+  private final KnownSchemas schemas = new KnownSchemas();
 
   public Envelope decode(byte[] body) throws UnreadableMessageException {
+    KnownSchemas.Found block = guessBlock(body);
+    if (block != null) {
+      try {
+        return parse(hollow(body, block), block);
+      } catch (UnreadableMessageException e) {
+        // The guess or the message is wrong. The message as it came tells which, and why.
+      }
+    }
+    return parse(body, null);
+  }
+
+  /**
+   * The table's block is about half of a message, and the same for every row. As the encoder writes
+   * it, the third opening brace is its start.
+   */
+  private KnownSchemas.@Nullable Found guessBlock(byte[] body) {
+    if (body.length > MOST_COPIED_BYTES || Parts.isPart(body)) {
+      return null;
+    }
+    int braces = 0;
+    for (int i = 0; i < Math.min(body.length, HEAD_BYTES); i++) {
+      if (body[i] == '{' && ++braces == 3) {
+        return schemas.at(body, i);
+      }
+    }
+    return null;
+  }
+
+  /** Returns the message with nothing between the block's braces. */
+  private static byte[] hollow(byte[] body, KnownSchemas.Found block) {
+    int head = block.start() + 1;
+    int tail = body.length - block.end() + 1;
+    byte[] shorter = Arrays.copyOf(body, head + tail);
+    System.arraycopy(body, block.end() - 1, shorter, head, tail);
+    return shorter;
+  }
+
+  /** With {@code cut}, it fails unless that block was cut out of {@code highwater.table}. */
+  private Envelope parse(byte[] body, KnownSchemas.@Nullable Found cut)
+      throws UnreadableMessageException {
     MessageFields fields = new MessageFields();
     try (JsonParser json = Json.FACTORY.createParser(body)) {
       if (Parts.isPart(body)) {
@@ -51,7 +75,7 @@ public final class MessageDecoder {
       Json.expect(json, JsonToken.START_OBJECT, "a JSON object");
       for (String field; (field = Json.nextField(json)) != null; ) {
         switch (field) {
-          case "highwater" -> readBlock(json, body, fields);
+          case "highwater" -> readBlock(json, body, cut, fields);
           case "before" -> fields.before = readCells(json);
           case "after" -> fields.after = readCells(json);
           case "op" -> fields.operation = Json.text(json);
@@ -62,6 +86,9 @@ public final class MessageDecoder {
       if (json.nextToken() != null) {
         throw new IllegalArgumentException("more follows its JSON object");
       }
+      if (cut != null && fields.schema == null) {
+        throw new IllegalArgumentException("it has no highwater.table");
+      }
       return fields.envelope();
     } catch (JsonProcessingException e) {
       throw new UnreadableMessageException(
@@ -71,7 +98,9 @@ public final class MessageDecoder {
     }
   }
 
-  private void readBlock(JsonParser json, byte[] body, MessageFields fields) throws IOException {
+  private void readBlock(
+      JsonParser json, byte[] body, KnownSchemas.@Nullable Found cut, MessageFields fields)
+      throws IOException {
     Json.expect(json, JsonToken.START_OBJECT, "an object");
     for (String field; (field = Json.nextField(json)) != null; ) {
       switch (field) {
@@ -83,7 +112,7 @@ public final class MessageDecoder {
         case "pos" -> fields.position = Json.position(json);
         case "source_end" -> fields.sourceEnd = Json.position(json);
         case "for" -> fields.audience = Json.text(json);
-        case "table" -> fields.schema = readSchema(json, body);
+        case "table" -> fields.schema = readSchema(json, body, cut);
         case "unchanged" -> fields.unchanged = Set.copyOf(Json.list(json, Json::text));
         case "read_later" -> fields.readLater = Set.copyOf(Json.list(json, Json::text));
         case "signal" -> fields.signal = Json.text(json);
@@ -124,25 +153,21 @@ public final class MessageDecoder {
         obstacle);
   }
 
-  private TableSchema readSchema(JsonParser json, byte[] body) throws IOException {
+  private TableSchema readSchema(JsonParser json, byte[] body, KnownSchemas.@Nullable Found cut)
+      throws IOException {
     Json.expect(json, JsonToken.START_OBJECT, "an object");
-    int end = (int) json.currentLocation().getByteOffset();
-    int start = end - 1;
+    int start = (int) json.currentLocation().getByteOffset() - 1;
     if (start < 0) {
       throw new IllegalArgumentException("it is not in UTF-8");
     }
     json.skipChildren();
-    end = (int) json.currentLocation().getByteOffset();
-    TableSchema schema = schemas.get(new Block(ByteBuffer.wrap(body, start, end - start)));
-    if (schema == null) {
-      byte[] block = Arrays.copyOfRange(body, start, end);
-      schema = SchemaBlock.read(block);
-      if (schemas.size() >= MOST_SCHEMAS) {
-        schemas.clear();
-      }
-      schemas.put(new Block(ByteBuffer.wrap(block)), schema);
+    if (cut == null) {
+      return schemas.read(body, start, (int) json.currentLocation().getByteOffset());
     }
-    return schema;
+    if (start != cut.start()) {
+      throw new IllegalArgumentException("highwater.table is elsewhere");
+    }
+    return cut.schema();
   }
 
   private static @Nullable List<MessageFields.Cell> readCells(JsonParser json) throws IOException {

@@ -85,6 +85,24 @@ class MessageFormatTest {
     assertThat(decoder.decode(reordered.getBytes(UTF_8))).isEqualTo(envelope);
   }
 
+  @Test
+  void aKnownTableBlockCountsOnlyInItsOwnPlace() throws Exception {
+    Envelope sample = decoder.decode(SAMPLE.getBytes(UTF_8));
+    assertThat(decoder.decode(SAMPLE.getBytes(UTF_8))).isEqualTo(sample);
+
+    String block = SAMPLE.substring(SAMPLE.indexOf("{\"name"), SAMPLE.indexOf(",\"unchanged"));
+    String other = SAMPLE.replace("public.orders", "public.others");
+    Envelope expected = new MessageDecoder().decode(other.getBytes(UTF_8));
+    String decoy = other.replace("\"table\":{", "\"new\":" + block + ",\"table\":{");
+    assertThat(decoder.decode(decoy.getBytes(UTF_8))).isEqualTo(expected).isNotEqualTo(sample);
+
+    // Without the block's own quotes, this would be a valid string.
+    String quoted =
+        "{\"highwater\":{\"v\":1,\"seq\":[9,2,9,1,4],\"pos\":[5,0,0],\"signal\":\"epoch\",\"for\":\"%s\"}}";
+    assertThatThrownBy(() -> decoder.decode(quoted.formatted(block).getBytes(UTF_8)))
+        .hasMessageContaining("not valid JSON");
+  }
+
   @Property(seed = "1", tries = 200)
   void everyEventReadsBack(@ForAll String note) throws Exception {
     Row row = new Row(ORDERS, new Object[] {"-1", null, "[0:1]={1,2}", note});
