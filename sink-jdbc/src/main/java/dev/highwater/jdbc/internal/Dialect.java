@@ -1,10 +1,12 @@
 package dev.highwater.jdbc.internal;
 
+import dev.highwater.Key;
 import dev.highwater.spi.Ledger;
 import dev.highwater.spi.SinkException;
 import java.sql.SQLException;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +50,11 @@ public interface Dialect {
 
     /** Locks these buckets of keys, in all tables, until the transaction ends. */
     void lock(Sql sql, BitSet buckets);
+
+    /** Reads the guards of many tables at once. Any that it leaves out must be asked one by one. */
+    default Map<TargetTable, TargetTable.Guards> guards(Sql sql, Map<TargetTable, List<Key>> keys) {
+      return Map.of();
+    }
 
     /** Returns the consumer's id in the bookkeeping. */
     int consumerId();

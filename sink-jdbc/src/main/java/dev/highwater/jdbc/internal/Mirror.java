@@ -18,6 +18,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -115,10 +116,17 @@ final class Mirror {
     // A cascading truncate lists parents first, and the target's foreign keys want them last.
     Collections.reverse(truncates);
     for (Change<Row> truncate : truncates) {
-      doubtingOnTrouble(truncate.origin().schema(), tally, () -> truncate(sql, truncate, tally));
+      tables.doubtingOnTrouble(truncate.table(), tally, () -> truncate(sql, truncate, tally));
     }
-    byTable.forEach(
-        (schema, rows) -> doubtingOnTrouble(schema, tally, () -> write(sql, schema, rows, tally)));
+    Optional<Outcome> joint = new JointWrite(sql, store, tables).attempt(byTable);
+    if (joint.isPresent()) {
+      tally.add(joint.get());
+    } else {
+      byTable.forEach(
+          (schema, rows) ->
+              tables.doubtingOnTrouble(
+                  schema.name(), tally, () -> write(sql, schema, rows, tally)));
+    }
     return tally.outcome();
   }
 
@@ -132,27 +140,13 @@ final class Mirror {
             (schema, rows) -> {
               TargetTable table = tables.get(schema).statements();
               if (table != null) {
-                doubtingOnTrouble(
-                    schema,
+                tables.doubtingOnTrouble(
+                    schema.name(),
                     new Tally(),
                     () -> new TableWriter(sql, table).readVersions(rows, found));
               }
             });
     return found;
-  }
-
-  /** Trouble may mean that the table has been altered, or lead someone to alter it. */
-  private void doubtingOnTrouble(TableSchema schema, Tally tally, Runnable work) {
-    int refusedBefore = tally.refused();
-    boolean smooth = false;
-    try {
-      work.run();
-      smooth = tally.refused() == refusedBefore;
-    } finally {
-      if (!smooth) {
-        tables.doubtAll(Set.of(schema.name()));
-      }
-    }
   }
 
   private void write(Sql sql, TableSchema schema, List<Change<Row>> changes, Tally tally) {

@@ -54,6 +54,20 @@ final class PreparedTables {
     return entry.table();
   }
 
+  /** Trouble may mean that the table has been altered, or lead someone to alter it. */
+  void doubtingOnTrouble(TableName name, Tally tally, Runnable work) {
+    int refusedBefore = tally.refused();
+    boolean smooth = false;
+    try {
+      work.run();
+      smooth = tally.refused() == refusedBefore;
+    } finally {
+      if (!smooth) {
+        doubtAll(Set.of(name));
+      }
+    }
+  }
+
   void doubtAll(Set<TableName> names) {
     known.keySet().stream().filter(schema -> names.contains(schema.name())).forEach(this::doubt);
   }

@@ -85,6 +85,11 @@ final class RowHistory {
     return upserts.size() == 1 && mark.olderColumns().isEmpty() && isWhole(upserts.get(0).row());
   }
 
+  /** Whether it ends in an insert or a backfilled row, which the target usually lacks. */
+  boolean looksNew() {
+    return upserts.size() == 1 && !(upserts.get(0) instanceof Change.Update);
+  }
+
   Write newestRow() {
     Change.Upsert<Row> newest = upserts.get(upserts.size() - 1);
     return new Write(key, newest.position(), newest.row()::value);

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Turns one table's changes, in the order of their positions, into a few set-wise statements. */
 final class TableWriter {
@@ -40,6 +41,16 @@ final class TableWriter {
     return write(changes, false);
   }
 
+  /** As {@link #write(List)}, with guards that were read since the keys' last write. */
+  Outcome write(List<Change<Row>> changes, TargetTable.@Nullable Guards guards) {
+    if (guards == null || table.softDeletes()) {
+      return write(changes);
+    }
+    Tally tally = new Tally();
+    apply(histories(changes, guards), false, tally);
+    return tally.outcome();
+  }
+
   /** Reads versions first, so that a stale change is dropped before its values can be refused. */
   Outcome writeWhatIsDue(List<Change<Row>> changes) {
     return write(changes, true);
@@ -52,15 +63,14 @@ final class TableWriter {
       Map<Boolean, List<Change<Row>>> byKind =
           changes.stream()
               .collect(Collectors.partitioningBy(change -> change instanceof Change.Delete));
-      byKind.forEach((unused, some) -> apply(some, readFirst, tally));
+      byKind.forEach((unused, some) -> apply(histories(some), readFirst, tally));
     } else {
-      apply(changes, readFirst, tally);
+      apply(histories(changes), readFirst, tally);
     }
     return tally.outcome();
   }
 
-  private void apply(List<Change<Row>> changes, boolean readFirst, Tally tally) {
-    Collection<RowHistory> histories = histories(changes);
+  private void apply(Collection<RowHistory> histories, boolean readFirst, Tally tally) {
     List<Write> deletes = new ArrayList<>();
     List<Write> upserts = new ArrayList<>();
     List<RowHistory> toMerge = new ArrayList<>();
@@ -92,12 +102,19 @@ final class TableWriter {
     }
     updates.forEach((columns, rows) -> tally.wrote(update(columns, rows)));
     if (!upserts.isEmpty()) {
-      tally.wrote(trial ? table.insertUnlessTaken(sql, upserts) : table.upsert(sql, upserts));
+      tally.wrote(upsert(upserts, !readFirst && histories.stream().allMatch(RowHistory::looksNew)));
     }
     Map<Key, RowMark> marks = new HashMap<>();
     histories.forEach(
         history -> history.newMark().ifPresent(mark -> marks.put(history.key(), mark)));
     table.mark(sql, marks);
+  }
+
+  private int upsert(List<Write> rows, boolean probablyNew) {
+    if (trial) {
+      return table.insertUnlessTaken(sql, rows);
+    }
+    return probablyNew ? table.upsertNew(sql, rows) : table.upsert(sql, rows);
   }
 
   private int update(List<Integer> columns, List<Write> rows) {
@@ -113,8 +130,11 @@ final class TableWriter {
     if (changes.isEmpty()) {
       return List.of();
     }
-    TargetTable.Guards guards =
-        table.guards(sql, changes.stream().map(Change::key).collect(Collectors.toSet()));
+    return histories(
+        changes, table.guards(sql, changes.stream().map(Change::key).collect(Collectors.toSet())));
+  }
+
+  private Collection<RowHistory> histories(List<Change<Row>> changes, TargetTable.Guards guards) {
     Map<Key, RowHistory> histories = new LinkedHashMap<>();
     for (Change<Row> change : changes) {
       if (!guards.floor().isAfter(change.position())) {

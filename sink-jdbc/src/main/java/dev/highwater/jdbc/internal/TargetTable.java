@@ -40,6 +40,11 @@ public interface TargetTable {
   /** Inserts whole rows, or replaces rows of a lower version. A backfilled row also wins a tie. */
   int upsert(Sql sql, List<Write> rows);
 
+  /** As {@link #upsert}, for rows whose keys are probably all new. */
+  default int upsertNew(Sql sql, List<Write> rows) {
+    return upsert(sql, rows);
+  }
+
   /** Inserts whole rows, and passes over those that any unique key rules out. */
   int insertUnlessTaken(Sql sql, List<Write> rows);
 

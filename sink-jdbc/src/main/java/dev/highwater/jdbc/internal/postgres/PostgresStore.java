@@ -1,13 +1,17 @@
 package dev.highwater.jdbc.internal.postgres;
 
+import dev.highwater.Key;
 import dev.highwater.jdbc.internal.Ddl;
 import dev.highwater.jdbc.internal.Dialect;
 import dev.highwater.jdbc.internal.Interference;
 import dev.highwater.jdbc.internal.MirrorOptions;
 import dev.highwater.jdbc.internal.Sql;
 import dev.highwater.jdbc.internal.TargetCatalog;
+import dev.highwater.jdbc.internal.TargetTable;
 import dev.highwater.spi.Ledger;
 import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
 
 /** One consumer's tables, floors and locks. */
 final class PostgresStore implements Dialect.Store {
@@ -39,6 +43,11 @@ final class PostgresStore implements Dialect.Store {
         row -> true,
         consumer.lockSpace(),
         buckets.stream().toArray());
+  }
+
+  @Override
+  public Map<TargetTable, TargetTable.Guards> guards(Sql sql, Map<TargetTable, List<Key>> keys) {
+    return RowMarks.guardsOfAll(sql, keys);
   }
 
   @Override

@@ -27,6 +27,9 @@ final class PostgresTable implements TargetTable {
       "t._hw_version is null or t._hw_version < excluded._hw_version or (t._hw_version = excluded._hw_version"
           + " and substr(excluded._hw_version, 17) = decode('0000000000000000', 'hex'))";
 
+  /** With fewer rows, one more statement costs more than a plain insert saves. */
+  private static final int FEWEST_PLAIN_ROWS = 256;
+
   private final TableLayout layout;
   private final List<Catalog.ForeignKey> foreignKeys;
   private final boolean softDeletes;
@@ -62,7 +65,7 @@ final class PostgresTable implements TargetTable {
             + " select "
             + each(written, Unnest::value)
             + "u.version from "
-            + wholeRows.relation();
+            + wholeRows.stream();
     upsert =
         insert
             + " on conflict ("
@@ -96,6 +99,10 @@ final class PostgresTable implements TargetTable {
     return marks.guards(sql, keys);
   }
 
+  RowMarks marks() {
+    return marks;
+  }
+
   @Override
   public void mark(Sql sql, Map<Key, RowMark> changed) {
     marks.store(sql, changed);
@@ -127,6 +134,22 @@ final class PostgresTable implements TargetTable {
   public int upsert(Sql sql, List<Write> rows) {
     checkIdentities(sql, written, rows);
     return sql.update(upsert, wholeRows.parameters(rows));
+  }
+
+  /**
+   * Looking first is cheaper than {@code on conflict}, and the keys are locked. The look-up has no
+   * limit, which would tempt the planner to scan the table in the hope of an early match.
+   */
+  @Override
+  public int upsertNew(Sql sql, List<Write> rows) {
+    if (rows.size() < FEWEST_PLAIN_ROWS) {
+      return upsert(sql, rows);
+    }
+    String taken =
+        "select count(*) from " + keys.stream() + " join " + table + " t on " + keys.sameKey();
+    return sql.query(taken, row -> row.getLong(1), keys.parameters(rows)).get(0) == 0
+        ? sql.update(insert, wholeRows.parameters(rows))
+        : upsert(sql, rows);
   }
 
   @Override

@@ -57,6 +57,48 @@ final class RowMarks {
     return new TargetTable.Guards(Position.fromBytes(floors.get(0)), marks);
   }
 
+  /** As {@link #guards}, for many tables. It leaves out those that have been revised since. */
+  static Map<TargetTable, TargetTable.Guards> guardsOfAll(
+      Sql sql, Map<TargetTable, List<Key>> keys) {
+    record Asked(TargetTable table, int tableId, Key key) {}
+    List<TargetTable> tables = List.copyOf(keys.keySet());
+    List<Asked> asked = new ArrayList<>();
+    keys.forEach(
+        (table, some) -> some.forEach(key -> asked.add(new Asked(table, of(table).tableId, key))));
+    Map<TargetTable, Map<Key, RowMark>> marks = new HashMap<>();
+    Map<TargetTable, TargetTable.Guards> guards = new HashMap<>();
+    sql.query(
+        """
+        select u.place, t.floor, null::bytea, null::bytea, null::bytea
+        from unnest(?::int[], ?::int[]) with ordinality u(id, revision, place)
+        join highwater.tables t using (id, revision)
+        union all
+        select u.place, null, m.deleted_at, m.row_version, m.older_columns
+        from unnest(?::int[], ?::bytea[]) with ordinality u(table_id, row_key, place)
+        join highwater.row_marks m using (table_id, row_key)""",
+        row -> {
+          int place = row.getInt(1) - 1;
+          byte[] floor = row.getBytes(2);
+          TargetTable table = floor == null ? asked.get(place).table() : tables.get(place);
+          Map<Key, RowMark> found = marks.computeIfAbsent(table, unused -> new HashMap<>());
+          if (floor == null) {
+            found.put(asked.get(place).key(), MarkBytes.read(row, 3));
+          } else {
+            guards.put(table, new TargetTable.Guards(Position.fromBytes(floor), found));
+          }
+          return true;
+        },
+        tables.stream().mapToInt(table -> of(table).tableId).toArray(),
+        tables.stream().mapToInt(table -> of(table).revision).toArray(),
+        asked.stream().mapToInt(Asked::tableId).toArray(),
+        asked.stream().map(each -> MarkBytes.key(each.key())).toArray(byte[][]::new));
+    return guards;
+  }
+
+  private static RowMarks of(TargetTable table) {
+    return ((PostgresTable) table).marks();
+  }
+
   void store(Sql sql, Map<Key, RowMark> marks) {
     List<byte[]> cleared = new ArrayList<>();
     List<Map.Entry<Key, RowMark>> kept = new ArrayList<>();

@@ -24,12 +24,23 @@ final class Unnest {
 
   String relation() {
     return "unnest("
-        + slots.stream()
-            .map(slot -> slot.isBinary() ? "?::bytea[], " : "?::text[], ")
-            .collect(joining())
+        + slots.stream().map(slot -> parameter(slot) + ", ").collect(joining())
         + "?::bytea[]) with ordinality u("
         + slots.stream().map(slot -> "c" + slot.field() + ", ").collect(joining())
         + "version, place)";
+  }
+
+  /** As {@link #relation} with no {@code place}. The server need not store these rows first. */
+  String stream() {
+    return "(select "
+        + slots.stream()
+            .map(slot -> "unnest(" + parameter(slot) + ") c" + slot.field() + ", ")
+            .collect(joining())
+        + "unnest(?::bytea[]) as version) u";
+  }
+
+  private static String parameter(Slot slot) {
+    return slot.isBinary() ? "?::bytea[]" : "?::text[]";
   }
 
   static String value(Slot slot) {
