@@ -24,6 +24,10 @@ final class PostgresLog implements SourceLog {
   private static final Duration BURST = Duration.ofMillis(2);
 
   private static final Duration BACKLOG_PACE = Duration.ofNanos(40_000);
+
+  /** How long a burst lasts, whatever its pace, while the stream is known to be behind. */
+  private static final Duration CATCH_UP_BURST = Duration.ofMillis(200);
+
   private static final Duration STATUS_INTERVAL = Duration.ofMillis(500);
   private static final Duration PROBE_INTERVAL = Duration.ofSeconds(10);
   private static final Duration READ_TIMEOUT = Duration.ofSeconds(60);
@@ -39,6 +43,10 @@ final class PostgresLog implements SourceLog {
   private final PGReplicationStream stream;
   private long statusAt = System.nanoTime();
   private long heardAt = System.nanoTime();
+  private long lastEnd;
+
+  /** Where the log ended a heartbeat before {@link #lastEnd}. A stream below it has a backlog. */
+  private long earlierEnd;
 
   PostgresLog(
       Sql replication,
@@ -109,6 +117,9 @@ final class PostgresLog implements SourceLog {
         ByteBuffer frame = stream.readPending();
         if (frame == null) {
           requireAlive(asked);
+          if (count > 0 && isCatchingUp(started)) {
+            continue;
+          }
           break;
         }
         heardAt = asked;
@@ -118,11 +129,21 @@ final class PostgresLog implements SourceLog {
       bytes += size;
     } while (++count < BURST_MESSAGES
         && bytes < BURST_BYTES
-        && since(started) < BURST.toNanos() + count * BACKLOG_PACE.toNanos());
+        && (since(started) < BURST.toNanos() + count * BACKLOG_PACE.toNanos()
+            || isCatchingUp(started)));
     if (!decoder.isInside()) {
       // Between transactions this is the last commit's end or a keepalive's position.
       decoder.reach(stream.getLastReceiveLSN().asLong(), messages);
     }
+  }
+
+  /**
+   * On a busy machine a backlog comes with gaps. Ending a burst at each would make small batches,
+   * which cost the broker and the target more for each row.
+   */
+  private boolean isCatchingUp(long burstStarted) {
+    return stream.getLastReceiveLSN().asLong() < earlierEnd
+        && since(burstStarted) < CATCH_UP_BURST.toNanos();
   }
 
   /** The driver reports silence, an ended stream and a timeout inside a message all alike. */
@@ -164,7 +185,9 @@ final class PostgresLog implements SourceLog {
 
   @Override
   public long end() {
-    return end.read();
+    earlierEnd = lastEnd;
+    lastEnd = end.read();
+    return lastEnd;
   }
 
   @Override
