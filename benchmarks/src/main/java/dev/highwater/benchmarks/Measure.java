@@ -17,7 +17,8 @@ enum Measure {
     return switch (this) {
       case SINK -> workload.sinkChanges;
       case CAPTURE -> workload.captureChanges;
-      case END_TO_END, TEN_TIMES, VERIFY -> 2_000_000;
+      case END_TO_END, TEN_TIMES -> 2_000_000;
+      case VERIFY -> 5_000_000;
       case FIRST_COPY -> 5_000_000;
       case LATENCY -> 10_000;
     };

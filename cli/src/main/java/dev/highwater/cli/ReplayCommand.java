@@ -45,7 +45,7 @@ final class ReplayCommand implements Callable<Integer> {
             + since
             + " are delivered again as soon as the consumer runs."
             + (handler.isEmpty()
-                ? " Mirrored rows never go back to an older version; to repair them, run highwater backfill."
+                ? " Mirrored rows never go back to an older version; to repair them, run highwater verify --repair."
                 : ""));
     return ExitCode.OK;
   }

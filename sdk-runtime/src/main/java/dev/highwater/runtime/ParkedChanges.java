@@ -52,6 +52,7 @@ public interface ParkedChanges {
    * @param table absent if the message cannot be read
    * @param change present for a message of Highwater's agent that can be read
    * @param handler absent if the mirror parked it
+   * @param offset for an event that was applied from a file, its line
    * @param payload the message, read as UTF-8
    */
   record Entry(

@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 
 /** Reads Debezium's values that come with no schema, as the consumer's own types. */
 record KnownTypes(KnownTable table, Database database, Producer producer) {
-  static final Pattern SIZE = Pattern.compile("\\((\\d{1,9})(?:, ?(-?\\d{1,4}))?\\)");
+  private static final Pattern SIZE = Pattern.compile("\\((\\d{1,9})(?:, ?(-?\\d{1,4}))?\\)");
   private static final Pattern WORD =
       Pattern.compile("(\\w++)(?:\\(.*| .*|\\[])?\\z", Pattern.DOTALL);
 
@@ -75,7 +75,7 @@ record KnownTypes(KnownTable table, Database database, Producer producer) {
 
   Optional<Codec> of(String column, boolean showsArray) {
     return typeOf(table, column)
-        .map(type -> Room.checked(table.dialect(), new Codec(type, reader(type))))
+        .map(type -> new Codec(type, reader(type)))
         .or(
             () ->
                 Optional.of(showsArray ? AS_SHOWN.asArray() : AS_SHOWN)
@@ -190,6 +190,10 @@ record KnownTypes(KnownTable table, Database database, Producer producer) {
       return Decimals.text(Decimals.variable(value), scale);
     }
     String mode = producer.choice(Producer.DECIMALS);
+    if (mode.equals("double") && value instanceof Digits) {
+      // A double has no scale, and is written with a fraction even if it is whole.
+      return Decimals.text(Decimals.parse(value).stripTrailingZeros(), scale);
+    }
     // Four digits are valid Base64 too.
     if (!(value instanceof String text)
         || !Binaries.isBase64(text)

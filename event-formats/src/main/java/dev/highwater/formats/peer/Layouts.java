@@ -182,7 +182,6 @@ final class Layouts {
     }
     String dialect =
         written.isEmpty() ? KnownTypes.require(table, shape.known()).dialect() : "mysql";
-    columns.replaceAll((name, codec) -> Room.checked(dialect, codec));
     return keep(shape, new Layout(dialect, table, columns, key, written.isEmpty()));
   }
 

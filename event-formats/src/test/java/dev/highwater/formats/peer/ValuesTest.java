@@ -150,12 +150,13 @@ class ValuesTest {
           my | postgresql | FLOAT32 real | | 5.099999904632568 | 5.1
           pg | postgresql | FLOAT32 real | | 3.14159265358979 | !would round
           pg | postgresql | DECIMAL numeric(9,2) | | '-12.5' | -12.50
-          pg | postgresql | DECIMAL numeric(9,2) | | 12.345 | !would round or cut
+          pg | postgresql | DECIMAL numeric(9,2) | | 12.345 | 12.345
           pg | postgresql | DECIMAL numeric(9,2) | | 'BNI=' | !decimal.handling.mode=string
           pg | postgresql | DECIMAL numeric(9,2) | decimal.handling.mode=precise | 'BNI=' | 12.34
           pg | postgresql | DECIMAL numeric | decimal.handling.mode=precise | 'BNI=' | !decimal.handling.mode=string
           pg | java | DECIMAL BigDecimal | | {'scale':3,'value':'BNI='} | 1.234
           my | mysql | DECIMAL bigint unsigned | decimal.handling.mode=string | 'AP//////////' | 18446744073709551615
+          pg | postgresql | DECIMAL numeric | decimal.handling.mode=double | -100.0 | -100
           pg | postgresql | DECIMAL numeric | | '1234' | !digits or a decimal in Base64
           pg | postgresql | DECIMAL numeric | decimal.handling.mode=string | '1234' | 1234
           pg | postgresql | DECIMAL numeric | | 'POSITIVE_INFINITY' | Infinity

@@ -15,10 +15,6 @@ import dev.highwater.spi.SinkException;
 import dev.highwater.spi.SinkTransaction;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -284,67 +280,7 @@ final class HandlerStage implements Stage {
 
   @Override
   public int retry(List<ParkedChange> page) {
-    int released = 0;
-    for (String queue :
-        page.stream()
-            .filter(parked -> parked.line() != null)
-            .map(ParkedChange::queue)
-            .distinct()
-            .toList()) {
-      try (Endings endings = new Endings();
-          SinkTransaction transaction = resources.target().begin()) {
-        // With the queue claimed, nobody adds to its lines or calls its handlers meanwhile.
-        transaction.ledger().claim(HANDLERS, queue);
-        Map<ParkedChange, String> outcomes =
-            retry(
-                transaction,
-                endings,
-                page.stream().filter(parked -> parked.queue().equals(queue)).toList());
-        int gone =
-            Parking.settle(
-                transaction.ledger(),
-                outcomes.keySet(),
-                parked ->
-                    Optional.ofNullable(outcomes.get(parked))
-                        .filter(cause -> !cause.isEmpty())
-                        .orElse(null));
-        endings.commit(transaction);
-        health.handled(gone);
-        released += gone;
-      }
-    }
-    return released;
-  }
-
-  /**
-   * Tries the changes that are first in their line. Returns the cause of each one's failure, empty
-   * if there was none.
-   */
-  private Map<ParkedChange, String> retry(
-      SinkTransaction transaction, Endings endings, List<ParkedChange> changes) {
-    Calls calls = new Calls(plan, health, transaction, endings);
-    Map<ParkedChange.Line, Deque<String>> lines = new HashMap<>();
-    transaction.ledger().lines().forEach((line, ids) -> lines.put(line, new ArrayDeque<>(ids)));
-    Map<ParkedChange, String> outcomes = new LinkedHashMap<>();
-    Map<ParkedChange, List<Change<Row>>> readable = decoding.changesOf(changes, this);
-    for (ParkedChange parked : changes) {
-      ParkedChange.Line line = parked.line();
-      Deque<String> waiting = line == null ? null : lines.get(line);
-      if (line == null || waiting == null || !parked.id().equals(waiting.peek())) {
-        continue;
-      }
-      List<Change<Row>> change = readable.get(parked);
-      for (HandlerSpec handler : plan.handlers()) {
-        if (change != null && handler.name().equals(line.handler())) {
-          Optional<String> failure = calls.tryChanges(handler, change, handler.needsCopies());
-          outcomes.put(parked, failure.orElse(""));
-          if (failure.isEmpty()) {
-            waiting.remove();
-          }
-        }
-      }
-    }
-    return outcomes;
+    return new ParkedLines(resources, this, decoding, health).retry(page);
   }
 
   @Override

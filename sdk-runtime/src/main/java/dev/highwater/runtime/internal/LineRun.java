@@ -6,6 +6,7 @@ import dev.highwater.spi.Checkpoint;
 import dev.highwater.spi.Delivery;
 import dev.highwater.spi.Feed;
 import dev.highwater.spi.Ledger;
+import dev.highwater.spi.ParkedChange;
 import dev.highwater.spi.SinkException;
 import dev.highwater.spi.SinkTransaction;
 import java.io.IOException;
@@ -98,8 +99,7 @@ public final class LineRun {
                     .forEach(
                         change -> {
                           refused[0] += change.table() != null && change.line() == null ? 1 : 0;
-                          parked.add(
-                              new Applied.Line(change.message().offset() - base, change.cause()));
+                          parked.add(new Applied.Line(placeOf(change), change.cause()));
                         }));
     parked.sort(Comparator.comparingLong(Applied.Line::number));
     Pipeline.Status status = health.status(Pipeline.State.RUNNING);
@@ -109,6 +109,12 @@ public final class LineRun {
         mirrors ? status.stale() : status.deduplicated(),
         parked,
         health.losses());
+  }
+
+  /** Returns a parked message's offset, or for a line of a file its number. */
+  static long placeOf(ParkedChange parked) {
+    long offset = parked.message().offset();
+    return parked.queue().equals(QUEUE) ? offset & ((1L << LINE_BITS) - 1) : offset;
   }
 
   private boolean isOwn(long offset) {

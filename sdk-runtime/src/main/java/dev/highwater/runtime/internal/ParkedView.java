@@ -1,6 +1,7 @@
 package dev.highwater.runtime.internal;
 
 import dev.highwater.TableName;
+import dev.highwater.formats.KeptMessage;
 import dev.highwater.formats.MessageDecoder;
 import dev.highwater.runtime.ParkedChanges;
 import dev.highwater.spi.Ledger;
@@ -113,8 +114,13 @@ final class ParkedView implements ParkedChanges {
         Optional.ofNullable(Message.read(decoder, parked.message()).change()),
         Optional.ofNullable(parked.line()).map(ParkedChange.Line::handler),
         parked.queue(),
-        parked.message().offset(),
+        LineRun.placeOf(parked),
         parked.cause(),
-        new String(parked.message().body(), StandardCharsets.UTF_8));
+        new String(
+            KeptMessage.unwrap(parked.message())
+                .map(KeptMessage::original)
+                .orElse(parked.message())
+                .body(),
+            StandardCharsets.UTF_8));
   }
 }

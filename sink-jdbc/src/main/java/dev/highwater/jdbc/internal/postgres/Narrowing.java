@@ -33,10 +33,11 @@ final class Narrowing {
     this.alters = alters;
   }
 
-  static Narrowing between(ColumnType source, Catalog.TargetColumn target) {
+  /** An {@code inferred} type may be the column's own, and so says nothing of the values. */
+  static Narrowing between(ColumnType source, boolean inferred, Catalog.TargetColumn target) {
     return new Narrowing(
         source,
-        source.nativeName().equals(target.declared())
+        !inferred && source.nativeName().equals(target.declared())
             ? null
             : test(source.kind(), target.base(), target.modifier()));
   }

@@ -56,7 +56,11 @@ final class TableLayout {
       if (column != null && !OwnColumns.has(column.name())) {
         int index = schema.indexOf(field.name());
         slots[index] =
-            new Slot(index, field.type(), column, Narrowing.between(field.type(), column));
+            new Slot(
+                index,
+                field.type(),
+                column,
+                Narrowing.between(field.type(), schema.isInferred(), column));
       }
     }
     key = schema.key().stream().map(name -> slot(schema.indexOf(name))).toList();
