@@ -1,6 +1,5 @@
 package dev.highwater.runtime.internal;
 
-
 import dev.highwater.Change;
 import dev.highwater.Row;
 import dev.highwater.runtime.internal.binding.HandlerSpec;
