@@ -12,7 +12,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class SharedTopicIT {
+class SharedTopicTrial {
   @Test
   void twoSinksShareOneTargetAndAnotherTargetGetsEverything(@TempDir Path dir) {
     try (LocalDatabase source = LocalPostgres.shared().createDatabase("shared");

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** From PostgreSQL 9.5 to a target. */
 @DisabledOnOs(architectures = "aarch64", disabledReason = "9.5.3 is built only for x86-64")
-class OldestPostgresIT {
+class OldestPostgresTrial {
   private static final int ROWS = 40_000;
 
   @TempDir Path dir;
