@@ -2,15 +2,9 @@ package dev.highwater.servers;
 
 import static java.util.Objects.requireNonNull;
 
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -25,54 +19,18 @@ public final class LocalMySql implements AutoCloseable {
   /** The superuser. */
   public static final String USER = "root";
 
-  private static final Map<String, String> DEFAULTS =
-      Map.of(
-          "log_bin", "binlog",
-          "binlog_format", "ROW",
-          "binlog_row_image", "FULL",
-          "sync_binlog", "1",
-          "server_id", "1",
-          "character_set_server", "utf8mb4",
-          "default_time_zone", "+00:00",
-          "max_allowed_packet", "64M",
-          "max_connections", "200",
-          "performance_schema", "OFF");
-  private static final Patience CLEAN_STOP = new Patience(Duration.ofSeconds(10));
-
   private static @Nullable LocalMySql shared;
 
   private static @Nullable IntSupplier elsewhere;
 
-  private final MySqlBinaries binaries;
-  private final Map<String, String> settings = new TreeMap<>(DEFAULTS);
-  private final Path dir;
   private final int port;
-  private final ExitHook exitHook;
-  private @Nullable ServerProcess process;
 
-  private LocalMySql(int port) {
+  /** Null for a server that runs elsewhere. */
+  private final @Nullable MySqlInstance instance;
+
+  private LocalMySql(int port, @Nullable MySqlInstance instance) {
     this.port = port;
-    this.dir = Path.of("");
-    this.binaries = new MySqlBinaries(dir, false);
-    this.exitHook = new ExitHook(() -> {});
-  }
-
-  private LocalMySql(Path dir, Map<String, String> overrides) {
-    this.port = Ports.free();
-    this.binaries = MySqlBinaries.find();
-    this.dir = Folders.create(dir);
-    settings.putAll(overrides);
-    Path data = Folders.create(dir.resolve("data"));
-    if (!Files.exists(data.resolve("mysql"))) {
-      List<String> options = new ArrayList<>();
-      options.addAll(List.of("--skip-log-bin", "--innodb-flush-log-at-trx-commit=0"));
-      if (settings.containsKey("lower_case_table_names")) {
-        options.add("--lower_case_table_names=" + settings.get("lower_case_table_names"));
-      }
-      binaries.initialize(data, options, this.dir.resolve("mysql.log"));
-    }
-    process = launch();
-    exitHook = new ExitHook(this::kill);
+    this.instance = instance;
   }
 
   /**
@@ -87,7 +45,8 @@ public final class LocalMySql implements AutoCloseable {
    * fixed, and {@code log_bin} may be {@code OFF}.
    */
   public static LocalMySql start(Path dir, Map<String, String> settings) {
-    return new LocalMySql(dir, settings);
+    int port = Ports.free();
+    return new LocalMySql(port, new MySqlInstance(dir, port, settings));
   }
 
   /**
@@ -95,7 +54,7 @@ public final class LocalMySql implements AutoCloseable {
    */
   public static synchronized LocalMySql shared() {
     if (shared == null && elsewhere != null) {
-      shared = new LocalMySql(elsewhere.getAsInt());
+      shared = new LocalMySql(elsewhere.getAsInt(), null);
     }
     if (shared == null) {
       shared =
@@ -120,7 +79,7 @@ public final class LocalMySql implements AutoCloseable {
   }
 
   public boolean isMariaDb() {
-    return binaries.mariaDb();
+    return instance != null && instance.isMariaDb();
   }
 
   /** Returns a JDBC URL with no user and no other parameter in it. The name may be empty. */
@@ -140,19 +99,19 @@ public final class LocalMySql implements AutoCloseable {
 
   /** Creates an empty database with a unique name that starts with {@code prefix}. */
   public LocalMySqlDatabase createDatabase(String prefix) {
-    String name = LocalDatabase.uniqueName(prefix);
+    String name = SqlDatabase.uniqueName(prefix);
     database("").execute("CREATE DATABASE " + name);
     return database(name);
   }
 
   /** Sends SIGKILL to the server, and waits until it is gone. */
-  public synchronized void kill() {
-    requireNonNull(process).kill();
+  public void kill() {
+    own().kill();
   }
 
   /** Stops the server cleanly, or kills it if that takes more than 10 seconds. */
-  public synchronized void stop() {
-    requireNonNull(process).stop(CLEAN_STOP);
+  public void stop() {
+    own().stop();
   }
 
   /** Stops the server if it runs, and returns once it serves the same data on the same port. */
@@ -161,28 +120,17 @@ public final class LocalMySql implements AutoCloseable {
   }
 
   /** As {@link #restart()}, with these settings changed from now on. */
-  public synchronized void restart(Map<String, String> changes) {
-    stop();
-    settings.putAll(changes);
-    process = launch();
+  public void restart(Map<String, String> changes) {
+    own().restart(changes);
   }
 
   /** Kills the server and leaves its files, from which the next start recovers. */
   @Override
   public void close() {
-    kill();
-    exitHook.cancel();
+    own().close();
   }
 
-  private ServerProcess launch() {
-    Map<String, String> variables = new HashMap<>(settings);
-    List<String> options = new ArrayList<>();
-    if (variables.remove("log_bin", "OFF")) {
-      options.add("--skip-log-bin");
-    }
-    variables.forEach((name, value) -> options.add("--" + name + "=" + value));
-    options.addAll(List.of("--bind-address=" + Ports.LOOPBACK, "--port=" + port, "--socket="));
-    return ServerProcess.start(
-        "MySQL", binaries.command(dir.resolve("data"), options), dir, "ready for connections");
+  private MySqlInstance own() {
+    return requireNonNull(instance, "This server runs elsewhere. Start one of your own to stop.");
   }
 }

@@ -3,16 +3,10 @@ package dev.highwater.servers;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URLEncoder;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.sql.Connection;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
@@ -36,79 +30,20 @@ public final class LocalPostgres implements AutoCloseable {
   /** As a setting's value, leaves it at PostgreSQL's own default, which ALTER SYSTEM can change. */
   public static final String STOCK = "(stock)";
 
-  private static final Map<String, String> DEFAULTS =
-      Map.of(
-          "wal_level", "logical",
-          "max_replication_slots", "64",
-          "max_wal_senders", "64",
-          "max_connections", "200",
-          "fsync", "on",
-          "timezone", "UTC",
-          "unix_socket_directories", "",
-          // Keeps a killed server's segments in its folder and out of /dev/shm.
-          "dynamic_shared_memory_type", "mmap");
-
   private static final Map<String, LocalPostgres> SHARED = new HashMap<>();
 
   private static @Nullable IntSupplier oldestElsewhere;
 
   private final int major;
-  private final @Nullable PostgresCommand command;
-  private final Map<String, String> settings = new LinkedHashMap<>();
-  private final Path log;
   private final int port;
-  private final ExitHook exitHook;
-  private @Nullable Postmaster postmaster;
 
-  private LocalPostgres(int major, int port) {
-    this.major = major;
+  /** Null for a server that runs elsewhere. */
+  private final @Nullable PostgresInstance instance;
+
+  private LocalPostgres(String version, int port, @Nullable PostgresInstance instance) {
+    this.major = Integer.parseInt(version.substring(0, version.indexOf('.')));
     this.port = port;
-    this.command = null;
-    this.log = Path.of("");
-    this.exitHook = new ExitHook(() -> {});
-  }
-
-  private LocalPostgres(String version, Path dir, Map<String, String> overrides) {
-    port = Ports.free();
-    PostgresCommand command = PostgresCommand.in(dir.resolve("data"), version);
-    this.command = command;
-    major = Integer.parseInt(version.substring(0, version.indexOf('.')));
-    log = dir.resolve("postgres.log");
-    settings.putAll(DEFAULTS);
-    settings.putAll(overrides);
-    settings.values().removeIf(STOCK::equals);
-    settings.put("listen_addresses", Ports.LOOPBACK);
-    settings.put("port", Integer.toString(port));
-    if (!Files.exists(command.data().resolve("PG_VERSION"))) {
-      List<String> arguments =
-          List.of("--username=" + USER, "--auth=trust", "--encoding=UTF8", "--locale=C", "-N");
-      LoggedProcess.run("initdb", command.of("initdb", arguments), log);
-      if (major < 10) {
-        allowReplication(command);
-      }
-    }
-    postmaster = Postmaster.start(command, settings, log, this::accepts);
-    exitHook = new ExitHook(this::stop);
-  }
-
-  private static void allowReplication(PostgresCommand command) {
-    try {
-      Files.writeString(
-          command.data().resolve("pg_hba.conf"),
-          "host replication all 127.0.0.1/32 trust\n",
-          StandardOpenOption.APPEND);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private boolean accepts() {
-    try {
-      maintenanceDatabase().execute();
-      return true;
-    } catch (IllegalStateException notYet) {
-      return false;
-    }
+    this.instance = instance;
   }
 
   /** Starts a server with fsync on, keeping any data that an earlier one left in {@code dir}. */
@@ -125,7 +60,10 @@ public final class LocalPostgres implements AutoCloseable {
    * Starts {@link #OLDEST}, {@link #NEWEST}, or the version that {@code -Dpostgres.version} named.
    */
   public static LocalPostgres start(String version, Path dir, Map<String, String> settings) {
-    return new LocalPostgres(version, dir, settings);
+    int port = Ports.free();
+    LocalPostgres client = new LocalPostgres(version, port, null);
+    return new LocalPostgres(
+        version, port, new PostgresInstance(version, dir, port, settings, client::accepts));
   }
 
   /**
@@ -142,7 +80,7 @@ public final class LocalPostgres implements AutoCloseable {
         version,
         key ->
             version.equals(OLDEST) && oldestElsewhere != null
-                ? new LocalPostgres(9, oldestElsewhere.getAsInt())
+                ? new LocalPostgres(OLDEST, oldestElsewhere.getAsInt(), null)
                 : Folders.untilExit(
                     "highwater-shared-postgres-",
                     dir -> start(version, dir, Map.of("fsync", "off")),
@@ -183,35 +121,46 @@ public final class LocalPostgres implements AutoCloseable {
 
   /** Creates an empty database with a unique name that starts with {@code prefix}. */
   public LocalDatabase createDatabase(String prefix) {
-    String name = LocalDatabase.uniqueName(prefix);
+    String name = SqlDatabase.uniqueName(prefix);
     maintenanceDatabase().execute("CREATE DATABASE " + name);
     return new LocalDatabase(this, name);
   }
 
   /** Sends SIGKILL to the server and all its backends, and waits until they are gone. */
-  public synchronized void kill() {
-    requireNonNull(postmaster).kill();
+  public void kill() {
+    own().kill();
   }
 
   /** Stops the server cleanly, or kills it if that takes more than 10 seconds. */
-  public synchronized void stop() {
-    requireNonNull(postmaster).stop();
+  public void stop() {
+    own().stop();
   }
 
   /** Stops the server if it runs, and returns once it serves the same data on the same port. */
-  public synchronized void restart() {
-    stop();
-    postmaster = Postmaster.start(requireNonNull(command), settings, log, this::accepts);
+  public void restart() {
+    own().restart();
   }
 
   /** Stops the server and leaves its files. */
   @Override
   public void close() {
-    stop();
-    exitHook.cancel();
+    own().close();
   }
 
   LocalDatabase maintenanceDatabase() {
     return new LocalDatabase(this, "postgres");
+  }
+
+  private boolean accepts() {
+    try {
+      maintenanceDatabase().execute();
+      return true;
+    } catch (IllegalStateException notYet) {
+      return false;
+    }
+  }
+
+  private PostgresInstance own() {
+    return requireNonNull(instance, "This server runs elsewhere. Start one of your own to stop.");
   }
 }

@@ -38,7 +38,7 @@ record MySqlBinaries(Path home, boolean mariaDb) {
         List.of(program().toString(), "--no-defaults", "--basedir=" + home, "--datadir=" + data));
     // A server that starts removes the temporary tables that it finds there, also another server's.
     command.add("--tmpdir=" + Folders.create(data.resolveSibling("tmp")));
-    if (PostgresCommand.ROOT) {
+    if (ThisUser.ROOT) {
       command.add("--user=root");
     }
     command.add("--innodb-log-file-size=32M");
@@ -86,10 +86,9 @@ record MySqlBinaries(Path home, boolean mariaDb) {
   }
 
   private static synchronized Path unpack() {
-    Path cache =
-        Path.of(System.getProperty("java.io.tmpdir"), "highwater-mariadb-" + PostgresCommand.UID);
+    Path cache = Path.of(System.getProperty("java.io.tmpdir"), "highwater-mariadb-" + ThisUser.UID);
     try {
-      PostgresBinaries.claim(cache);
+      ThisUser.claim(cache);
       for (String name : List.of("bin/mariadbd", "share/english/errmsg.sys")) {
         Path file = cache.resolve(RELEASE).resolve(name);
         if (!Files.exists(file)) {

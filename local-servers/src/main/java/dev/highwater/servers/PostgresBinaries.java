@@ -7,7 +7,6 @@ import java.io.UncheckedIOException;
 import java.net.URL;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -27,10 +26,10 @@ final class PostgresBinaries {
   static synchronized Path folder(String version) {
     URL archive = PostgresArchive.of(version);
     // Root's copy must be within reach of the unprivileged user that runs it.
-    String temp = PostgresCommand.ROOT ? "/tmp" : System.getProperty("java.io.tmpdir");
-    Path cache = Path.of(temp, "highwater-postgres-" + PostgresCommand.UID);
+    String temp = ThisUser.ROOT ? "/tmp" : System.getProperty("java.io.tmpdir");
+    Path cache = Path.of(temp, "highwater-postgres-" + ThisUser.UID);
     try {
-      claim(cache);
+      ThisUser.claim(cache);
       try (FileChannel lock =
           FileChannel.open(
               cache.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
@@ -47,17 +46,6 @@ final class PostgresBinaries {
       throw new UncheckedIOException(
           "Cannot unpack PostgreSQL into %s (%s).".formatted(cache, e), e);
     }
-  }
-
-  /** The name is predictable, so a folder that someone else made could hold their programs. */
-  static void claim(Path cache) throws IOException {
-    Files.createDirectories(
-        cache, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-    Number owner = (Number) Files.getAttribute(cache, "unix:uid", LinkOption.NOFOLLOW_LINKS);
-    if (owner.longValue() != PostgresCommand.UID) {
-      throw new IllegalStateException(cache + " belongs to another user. Have it removed.");
-    }
-    share(cache, true);
   }
 
   /** Counts the files, because cleaners of temporary folders remove them one at a time. */

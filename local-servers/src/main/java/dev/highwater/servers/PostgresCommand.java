@@ -12,15 +12,13 @@ import java.util.List;
  * runs them as {@code nobody}, through util-linux's {@code setpriv}.
  */
 record PostgresCommand(Path binaries, Path data) {
-  static final long UID = ownUid();
-  static final boolean ROOT = UID == 0;
   private static final int NOBODY = 65534;
 
   /** Creates the data folder if it is missing, for the user that the server runs as. */
   static PostgresCommand in(Path data, String version) {
     Path folder = Folders.create(data);
     try {
-      if (ROOT) {
+      if (ThisUser.ROOT) {
         Files.setAttribute(folder, "unix:uid", NOBODY);
       }
     } catch (IOException e) {
@@ -32,10 +30,9 @@ record PostgresCommand(Path binaries, Path data) {
 
   ProcessBuilder of(String program, List<String> arguments) {
     List<String> command = new ArrayList<>();
-    if (ROOT) {
+    if (ThisUser.ROOT) {
       // An open folder spares nobody the walk down from, say, /root. It cannot be the working
-      // folder,
-      // which older versions leave and enter again by its path.
+      // folder, which older versions leave and enter again by its path.
       command.addAll(List.of("/bin/sh", "-c", "exec 9<. && cd / && exec \"$@\"", program));
       command.addAll(
           List.of("setpriv", "--reuid=" + NOBODY, "--regid=" + NOBODY, "--clear-groups"));
@@ -45,23 +42,11 @@ record PostgresCommand(Path binaries, Path data) {
         List.of(
             binaries.resolve(program).toString(),
             "-D",
-            ROOT ? "/proc/self/fd/9" : data.toString()));
+            ThisUser.ROOT ? "/proc/self/fd/9" : data.toString()));
     command.addAll(arguments);
     ProcessBuilder builder = new ProcessBuilder(command).directory(data.toFile());
     builder.environment().keySet().removeIf(name -> name.startsWith("PG"));
     builder.environment().put("LC_ALL", "C");
     return builder;
-  }
-
-  // JDK 17's UnixSystem reports 0 for a user with no entry in /etc/passwd, as in many containers.
-  private static long ownUid() {
-    Path probe = Folders.temporary("highwater-uid-");
-    try {
-      return ((Number) Files.getAttribute(probe, "unix:uid")).longValue();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    } finally {
-      Folders.delete(probe);
-    }
   }
 }

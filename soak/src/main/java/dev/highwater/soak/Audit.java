@@ -3,13 +3,13 @@ package dev.highwater.soak;
 import static java.util.stream.Collectors.joining;
 
 import dev.highwater.runtime.RemoteControl;
+import dev.highwater.servers.SqlDatabase;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 
 /**
  * Judges a pipeline whose source is at rest. It takes Highwater's word for when the target has
@@ -27,8 +27,8 @@ final class Audit {
 
   Audit(Rig rig) {
     this.rig = rig;
-    truth = new Journal("audit.truth", rig.source::query);
-    handled = new Journal("handled", rig.target::query);
+    truth = new Journal("audit.truth", rig.source.database());
+    handled = new Journal("handled", rig.target);
   }
 
   /** Throws with all that is wrong, given the tables that DDL has given a reason to copy. */
@@ -37,8 +37,10 @@ final class Audit {
     findings.addAll(some(truth.news().differencesTo(handled.news())));
     rows = 0;
     for (String table :
-        rig.source.query(
-            "SELECT table_name FROM information_schema.tables WHERE table_schema = 'shop'")) {
+        rig.source
+            .database()
+            .query(
+                "SELECT table_name FROM information_schema.tables WHERE table_schema = 'shop'")) {
       findings.addAll(compare(table));
     }
     findings.addAll(some(rig.target.query("SELECT 'Parked: ' || cause FROM highwater.parked")));
@@ -81,7 +83,7 @@ final class Audit {
             .map(column -> column.substring(0, column.indexOf('|')))
             .map(column -> column.equals("body") ? "md5(body)" : column)
             .collect(joining(", ", "SELECT ", " FROM shop." + table + " ORDER BY id"));
-    List<String> source = rig.source.query(select);
+    List<String> source = rig.source.database().query(select);
     rows += source.size();
     try {
       List<String> target = rig.target.query(select);
@@ -116,19 +118,19 @@ final class Audit {
   /** A table that changes are written down in. Each check reads on where the last one ended. */
   private static final class Journal {
     private final String table;
-    private final Function<String, List<String>> query;
+    private final SqlDatabase database;
     private long read;
     private long count;
 
-    Journal(String table, Function<String, List<String>> query) {
+    Journal(String table, SqlDatabase database) {
       this.table = table;
-      this.query = query;
+      this.database = database;
     }
 
     History news() {
-      long end = Long.parseLong(query.apply("SELECT coalesce(max(n), 0) FROM " + table).get(0));
+      long end = Long.parseLong(database.query("SELECT coalesce(max(n), 0) FROM " + table).get(0));
       List<String> changes =
-          query.apply(
+          database.query(
               "SELECT tbl, op, id, stamp FROM %s WHERE n > %s AND n <= %s ORDER BY n"
                   .formatted(table, read, end));
       read = end;

@@ -37,7 +37,7 @@ final class Migrator implements Actor {
 
   /** Creates the audited tables, with rows that only the first copy can bring. */
   void createTables() throws SQLException {
-    try (Connection connection = source.connect();
+    try (Connection connection = source.database().connect();
         Statement session = connection.createStatement()) {
       for (Table table : Table.AUDITED) {
         create(session, table);

@@ -1,12 +1,11 @@
 package dev.highwater.soak;
 
 import dev.highwater.servers.LocalMySql;
-import dev.highwater.servers.LocalMySqlDatabase;
+import dev.highwater.servers.SqlDatabase;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
@@ -17,7 +16,7 @@ final class MySqlShop implements Source {
   private static final String NOTE = "INSERT INTO audit.truth (tbl, op, id, stamp) VALUES ";
 
   private final LocalMySql server;
-  private final LocalMySqlDatabase database;
+  private final SqlDatabase database;
   private final Path pidFile;
 
   MySqlShop(Path dir) {
@@ -54,23 +53,13 @@ final class MySqlShop implements Source {
   }
 
   @Override
-  public String url() {
-    return database.url();
+  public SqlDatabase database() {
+    return database;
   }
 
   @Override
   public int port() {
     return server.port();
-  }
-
-  @Override
-  public Connection connect() {
-    return database.connect();
-  }
-
-  @Override
-  public List<String> query(String sql) {
-    return database.query(sql);
   }
 
   @Override

@@ -1,12 +1,11 @@
 package dev.highwater.soak;
 
-import dev.highwater.servers.LocalDatabase;
 import dev.highwater.servers.LocalPostgres;
+import dev.highwater.servers.SqlDatabase;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
@@ -31,7 +30,7 @@ final class PostgresShop implements Source {
 
   private final Path dir;
   private final LocalPostgres server;
-  private final LocalDatabase database;
+  private final SqlDatabase database;
 
   PostgresShop(Path dir) {
     this.dir = dir;
@@ -63,23 +62,13 @@ final class PostgresShop implements Source {
   }
 
   @Override
-  public String url() {
-    return database.url();
+  public SqlDatabase database() {
+    return database;
   }
 
   @Override
   public int port() {
     return server.port();
-  }
-
-  @Override
-  public Connection connect() {
-    return database.connect();
-  }
-
-  @Override
-  public List<String> query(String sql) {
-    return database.query(sql);
   }
 
   @Override

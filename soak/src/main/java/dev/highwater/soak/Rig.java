@@ -67,7 +67,7 @@ final class Rig implements AutoCloseable {
 
   void startPipeline() {
     String names = nameServer.redirect(broker.nameServer());
-    String sourceUrl = proxy(Part.SOURCE).redirect(source.url());
+    String sourceUrl = proxy(Part.SOURCE).redirect(source.database().url());
     String targetUrl = proxy(Part.TARGET).redirect(target.url());
     String redisUrl = proxy(Part.REDIS).redirect(redis.url());
     start(Part.AGENT, AgentProcess.class, names, sourceUrl, dir.resolve("state").toString());

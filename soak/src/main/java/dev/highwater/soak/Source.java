@@ -1,6 +1,6 @@
 package dev.highwater.soak;
 
-import java.sql.Connection;
+import dev.highwater.servers.SqlDatabase;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
@@ -10,17 +10,12 @@ import java.util.List;
  * write each change of an audited table to {@code audit.truth}, in the change's own transaction.
  */
 sealed interface Source extends AutoCloseable permits PostgresShop, MySqlShop {
-  String url();
+  /** Its calls fail with an {@link IllegalStateException} while the server is down. */
+  SqlDatabase database();
 
   int port();
 
   Victim victim();
-
-  /** Fails with an {@link IllegalStateException} while the server is down, as the next does. */
-  Connection connect();
-
-  /** Returns each row's columns, joined by {@code |}. */
-  List<String> query(String sql);
 
   /** Returns the type of a column for values of several megabytes. */
   String largeText();
@@ -42,13 +37,14 @@ sealed interface Source extends AutoCloseable permits PostgresShop, MySqlShop {
 
   /** Returns a table's columns in their order, as {@code name|type|length}. */
   default List<String> columnsOf(String table) {
-    return query(
-        """
+    return database()
+        .query(
+            """
         SELECT column_name, data_type, coalesce(character_maximum_length, 0)
         FROM information_schema.columns WHERE table_schema = 'shop' AND table_name = '%s'
         ORDER BY ordinal_position
         """
-            .formatted(table));
+                .formatted(table));
   }
 
   @Override

@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** An agent or a consumer in a JVM of its own. Its log runs on across restarts. */
-final class Worker implements AutoCloseable {
+final class Worker {
   private final Part part;
   private final Class<?> main;
   private final List<String> arguments;
@@ -27,7 +27,7 @@ final class Worker implements AutoCloseable {
   }
 
   Victim victim() {
-    return new Victim(() -> child.pid(), this::close, this::restart);
+    return new Victim(() -> child.pid(), this::kill, this::restart);
   }
 
   void requireAlive() {
@@ -37,7 +37,7 @@ final class Worker implements AutoCloseable {
   }
 
   private void restart() {
-    close();
+    kill();
     child = launch("-XX:SharedArchiveFile=");
   }
 
@@ -59,8 +59,7 @@ final class Worker implements AutoCloseable {
         .start(dir.resolve(part + ".log"));
   }
 
-  @Override
-  public void close() {
+  private void kill() {
     child.close();
   }
 }

@@ -69,7 +69,7 @@ final class Workload implements AutoCloseable {
   private void keepActing(Actor actor) {
     try {
       while (true) {
-        try (Connection connection = source.connect()) {
+        try (Connection connection = source.database().connect()) {
           while (true) {
             Thread.sleep(takeTurn(actor, connection).toMillis());
           }
