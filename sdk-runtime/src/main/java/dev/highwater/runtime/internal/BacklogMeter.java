@@ -3,16 +3,14 @@ package dev.highwater.runtime.internal;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,8 +30,7 @@ final class BacklogMeter {
   /** One thread measures, and the other may wait for the target for any time. */
   private final ScheduledExecutorService threads;
 
-  private @Nullable Future<Offsets> reading;
-  private @Nullable Offsets offsets;
+  private final LastKnown<Offsets> offsets;
   private volatile Map<String, Long> waiting = Map.of();
 
   BacklogMeter(Plan plan, MeterRegistry registry, Supplier<@Nullable Resources> opened) {
@@ -51,6 +48,7 @@ final class BacklogMeter {
               thread.setDaemon(true);
               return thread;
             });
+    this.offsets = new LastKnown<>(threads, Duration.ofSeconds(ROUND_SECONDS));
   }
 
   /** Returns what stops it, and removes its gauges. */
@@ -69,8 +67,7 @@ final class BacklogMeter {
     }
     Map<String, Long> found = new HashMap<>();
     try {
-      readOffsets(resources);
-      Offsets known = offsets;
+      Offsets known = offsets.refresh(() -> Offsets.read(resources));
       if (known != null) {
         resources
             .feed()
@@ -84,17 +81,6 @@ final class BacklogMeter {
       LOG.debug("The backlog cannot be measured.", e);
     }
     show(found);
-  }
-
-  private void readOffsets(Resources resources) throws InterruptedException {
-    if (reading == null || reading.isDone()) {
-      reading = threads.submit(() -> Offsets.read(resources));
-    }
-    try {
-      offsets = reading.get(ROUND_SECONDS, TimeUnit.SECONDS);
-    } catch (ExecutionException | TimeoutException e) {
-      LOG.debug("The target's offsets cannot be read.", e);
-    }
   }
 
   private synchronized void show(Map<String, Long> found) {
