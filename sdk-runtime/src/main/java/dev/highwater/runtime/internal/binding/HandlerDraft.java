@@ -6,9 +6,12 @@ import dev.highwater.TablePattern;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A handler's settings, from an annotation or a builder, and the rules that they must keep. */
 public final class HandlerDraft {
+  private static final Logger LOG = LoggerFactory.getLogger(HandlerDraft.class);
   private static final Set<Operation> STREAMED =
       EnumSet.complementOf(EnumSet.of(Operation.BACKFILL));
 
@@ -93,15 +96,25 @@ public final class HandlerDraft {
       require(
           !whenChanged.isEmpty() || !flags.contains(HandlerSpec.Flag.OR_UNKNOWN),
           "orUnknown means nothing without whenChanged. Name the columns.");
-      return new HandlerSpec(
-          name,
-          tables.stream().map(TablePattern::parse).toList(),
-          taken,
-          whenChanged,
-          shape,
-          Set.copyOf(flags),
-          RowBinder.to(rowType),
-          body);
+      HandlerSpec handler =
+          new HandlerSpec(
+              name,
+              tables.stream().map(TablePattern::parse).toList(),
+              taken,
+              whenChanged,
+              shape,
+              Set.copyOf(flags),
+              RowBinder.to(rowType),
+              body);
+      // A row type need not have every column, so only the table can show that a name is wrong.
+      for (String column : handler.unreadWatchedColumns()) {
+        LOG.warn(
+            "The handler {} watches the column {}, which no member of {} reads. Check its spelling: if the table has no such column, the first update fails.",
+            label,
+            column,
+            rowType.getSimpleName());
+      }
+      return handler;
     } catch (IllegalArgumentException e) {
       throw refused(String.valueOf(e.getMessage()));
     }

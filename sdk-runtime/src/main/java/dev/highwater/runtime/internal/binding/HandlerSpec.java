@@ -98,6 +98,15 @@ public record HandlerSpec(
     return operations.contains(change.operation()) && covers(change.table());
   }
 
+  /** Returns the columns of {@code whenChanged} that no member of its record or bean reads. */
+  List<String> unreadWatchedColumns() {
+    return binder instanceof RowBinder rows
+        ? whenChanged.stream()
+            .filter(column -> rows.members().stream().noneMatch(member -> member.reads(column)))
+            .toList()
+        : List.of();
+  }
+
   /** Whether the change passes {@code whenChanged}. It fails if that cannot be told. */
   public boolean touchesWatchedColumn(Change<Row> change) {
     if (whenChanged.isEmpty() || !(change instanceof Change.Update<Row> update)) {

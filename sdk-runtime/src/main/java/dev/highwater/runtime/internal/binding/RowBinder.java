@@ -75,7 +75,7 @@ final class RowBinder implements Function<Row, Object> {
     List<String> alike =
         schema.fields().stream()
             .map(TableSchema.Field::name)
-            .filter(name -> named == null && name.replace("_", "").equalsIgnoreCase(member.name()))
+            .filter(name -> member.reads(name))
             .toList();
     if (alike.size() == 1) {
       return schema.indexOf(alike.get(0));

@@ -24,7 +24,14 @@ import org.jspecify.annotations.Nullable;
 /** The members of a record or JavaBean, and how to make one from their values. */
 record RowShape(List<Member> members, Factory factory) {
   /** A component, setter or field, with the column that {@link Column} names for it. */
-  record Member(String name, JavaType type, @Nullable String column) {}
+  record Member(String name, JavaType type, @Nullable String column) {
+    /** Whether it would take a column of this name. */
+    boolean reads(String columnName) {
+      return column == null
+          ? columnName.equals(name) || columnName.replace("_", "").equalsIgnoreCase(name)
+          : columnName.equals(column);
+    }
+  }
 
   interface Factory {
     Object create(@Nullable Object[] values) throws ReflectiveOperationException;

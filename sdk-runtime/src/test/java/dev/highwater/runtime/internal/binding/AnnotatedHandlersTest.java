@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.highwater.Change;
+import dev.highwater.Column;
 import dev.highwater.ColumnType;
 import dev.highwater.Notice;
 import dev.highwater.OnChange;
@@ -156,6 +157,22 @@ class AnnotatedHandlersTest {
 
     @OnChange(value = "public.orders", whenChanged = "state")
     void misspelled(Change<Row> change) {}
+  }
+
+  record Invoice(String dueOn, @Column("amount") String total) {}
+
+  static class Dunning {
+    @OnChange(
+        value = "public.orders",
+        whenChanged = {"due_on", "amount", "total", "deu_on"})
+    void remind(Change<Invoice> change) {}
+  }
+
+  @Test
+  void aWatchedColumnThatNoMemberReadsIsNoticedAtStart() {
+    assertThat(handlersOf(new Dunning()).get(0).unreadWatchedColumns())
+        .containsExactly("total", "deu_on");
+    assertThat(handlersOf(new Watching()).get(2).unreadWatchedColumns()).isEmpty();
   }
 
   @Test
