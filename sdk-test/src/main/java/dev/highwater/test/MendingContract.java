@@ -32,7 +32,7 @@ public abstract class MendingContract extends LedgerContract {
 
   @Example
   public void aScanGivesEachLiveRowOnceAsItWasWritten() {
-    ModelTable table = begun();
+    ModelTable table = prepared();
     List<Change<Row>> live =
         List.of(
             table.put(0, "", null),
@@ -67,7 +67,7 @@ public abstract class MendingContract extends LedgerContract {
   @Example
   public void aMendGetsPastTheVersionATombstoneAndTheFloor() {
     for (boolean floored : new boolean[] {false, true}) {
-      ModelTable table = begun();
+      ModelTable table = prepared();
       Change<Row> damaged = table.put(0, "right", "right");
       Change<Row> buried = table.put(1, "right", "right");
       Change<Row> lost = table.put(2, "right", "right");
@@ -100,7 +100,7 @@ public abstract class MendingContract extends LedgerContract {
 
   @Example
   public void aMendUndoesNoChangeThatOvertookIt() {
-    ModelTable table = begun();
+    ModelTable table = prepared();
     Change<Row> updated = table.put(0, "old", "old");
     Change<Row> deleted = table.put(1, "old", "old");
     Change<Row> lostAndDeleted = table.put(2, "old", "old");
@@ -132,7 +132,7 @@ public abstract class MendingContract extends LedgerContract {
 
   @Example
   public void aChangeThatIsOnItsWayWinsOverAMend() {
-    ModelTable table = begun();
+    ModelTable table = prepared();
     List<Change<Row>> first = List.of(table.put(0, "old", "old"), table.put(1, "old", "old"));
     Change<Row> extra = table.put(2, "old", "old");
     table.delete(2);
@@ -153,7 +153,7 @@ public abstract class MendingContract extends LedgerContract {
 
   @Example
   public void aMendUndoesNoTruncate() {
-    ModelTable table = begun();
+    ModelTable table = prepared();
     Change<Row> lost = table.put(0, "old", "old");
     MirroredTable mirror = mirror(table);
     MirroredTable.Mend order = order(mirror, lost);
@@ -164,7 +164,7 @@ public abstract class MendingContract extends LedgerContract {
     assertMirrors(table);
   }
 
-  private ModelTable begun() {
+  final ModelTable prepared() {
     ModelTable table = new ModelTable();
     table.begin();
     session().prepare(table.schema());
@@ -220,14 +220,14 @@ public abstract class MendingContract extends LedgerContract {
     commit(transaction -> assertThat(transaction.write(changes).refusals()).isEmpty());
   }
 
-  private void commit(Consumer<SinkTransaction> work) {
+  final void commit(Consumer<SinkTransaction> work) {
     try (SinkTransaction transaction = session().begin()) {
       work.accept(transaction);
       transaction.commit();
     }
   }
 
-  private void assertMirrors(ModelTable table) {
+  final void assertMirrors(ModelTable table) {
     assertThat(rows(table.schema().name(), ModelTable.COLUMNS))
         .containsExactlyInAnyOrderElementsOf(table.rows());
   }

@@ -1,17 +1,10 @@
 package dev.highwater.test;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.highwater.runtime.internal.Plan;
 import dev.highwater.runtime.internal.binding.HandlerSpec;
 import dev.highwater.spi.Dedupe;
 import dev.highwater.spi.Sink;
-import dev.highwater.spi.SinkException;
-import dev.highwater.spi.SinkSession;
-import dev.highwater.spi.SinkTransaction;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -29,11 +22,10 @@ final class Mishaps {
     Sink sink = plan.sink();
     Dedupe dedupe = plan.dedupe();
     List<HandlerSpec> handlers = plan.handlers().stream().map(this::watched).toList();
-    if (sink == null) {
-      return plan.with(null, dedupe == null ? null : mortal(Dedupe.class, dedupe), handlers);
-    }
-    Sink lossy = new LostReplies(mortal(Sink.class, sink), () -> strikes(Fault.LOST_COMMIT_REPLY));
-    return plan.with(lossy, dedupe, handlers);
+    Commits commits = new Commits(this::hasCrashed, () -> strikes(Fault.LOST_COMMIT_REPLY));
+    return sink == null
+        ? plan.with(null, dedupe == null ? null : commits.of(Dedupe.class, dedupe), handlers)
+        : plan.with(commits.of(Sink.class, sink), dedupe, handlers);
   }
 
   private HandlerSpec watched(HandlerSpec handler) {
@@ -48,35 +40,6 @@ final class Mishaps {
             throw e;
           }
         });
-  }
-
-  private <T> T mortal(Class<T> type, Object real) {
-    return type.cast(
-        Proxy.newProxyInstance(
-            type.getClassLoader(),
-            new Class<?>[] {type},
-            (proxy, method, arguments) -> call(real, method, arguments)));
-  }
-
-  private @Nullable Object call(Object real, Method method, @Nullable Object[] arguments)
-      throws Throwable {
-    boolean marks = real instanceof Dedupe.Session && method.getName().equals("write");
-    if ((marks || method.getName().equals("commit")) && hasCrashed()) {
-      throw SinkException.blocking("The test has crashed the pipeline.");
-    }
-    Object result;
-    try {
-      result = method.invoke(real, arguments);
-    } catch (InvocationTargetException e) {
-      throw requireNonNull(e.getCause());
-    }
-    if (marks && strikes(Fault.LOST_COMMIT_REPLY)) {
-      throw new SinkException(SinkException.Kind.PASSING, "The reply to a mark was lost.", null);
-    }
-    Class<?> type = method.getReturnType();
-    boolean leadsToCommit =
-        type == SinkSession.class || type == SinkTransaction.class || type == Dedupe.Session.class;
-    return leadsToCommit ? mortal(type, result) : result;
   }
 
   /** Each of these strikes at most once. */

@@ -52,7 +52,7 @@ public abstract class SinkContract extends MendingContract {
     ModelTable table = Step.play(history);
     session().prepare(table.schema());
     settle(deliver(session(), scrambled(table, seed)));
-    assertEqual(table);
+    assertMirrors(table);
   }
 
   @Property(tries = 40, seed = "2")
@@ -61,10 +61,10 @@ public abstract class SinkContract extends MendingContract {
     ModelTable table = Step.play(history);
     session().prepare(table.schema());
     assertThat(deliver(session(), batches(table.log(), new Random(seed)))).isEmpty();
-    assertEqual(table);
+    assertMirrors(table);
     for (List<Change<Row>> again : scrambled(table, seed)) {
       assertThat(write(again).refusals()).isEmpty();
-      assertEqual(table);
+      assertMirrors(table);
     }
   }
 
@@ -86,7 +86,7 @@ public abstract class SinkContract extends MendingContract {
       refused.addAll(other.join());
       settle(refused);
     }
-    assertEqual(table);
+    assertMirrors(table);
   }
 
   @Property(tries = 10, seed = "4")
@@ -96,7 +96,8 @@ public abstract class SinkContract extends MendingContract {
     MemoryFeed feed = new MemoryFeed(2, 8);
     scrambled(table, seed).forEach(batch -> batch.forEach(feed::publish));
     AtomicInteger commits = new AtomicInteger();
-    Sink flaky = new LostReplies(sink(), () -> commits.incrementAndGet() % 3 == 0);
+    Sink flaky =
+        new Commits(() -> false, () -> commits.incrementAndGet() % 3 == 0).of(Sink.class, sink());
     String name = consumer + "-" + table.schema().name().name();
     try (SinkSession observer = sink().open(name);
         Pipeline unused = Highwater.pipeline(name).from(feed).to(flaky).mirror("*.*").start()) {
@@ -106,7 +107,7 @@ public abstract class SinkContract extends MendingContract {
           .pollInterval(Duration.ofMillis(20))
           .until(() -> feed.isDrained() && inLedger(observer, Ledger::parkedCount) == 0);
     }
-    assertEqual(table);
+    assertMirrors(table);
   }
 
   @Example
@@ -123,7 +124,7 @@ public abstract class SinkContract extends MendingContract {
       deleting.commit();
     }
     late.join();
-    assertEqual(table);
+    assertMirrors(table);
   }
 
   @Example
@@ -137,7 +138,7 @@ public abstract class SinkContract extends MendingContract {
                 copy.origin(),
                 new Row(table.schema(), new Object[] {"eu", "0", "wrong", "wrong"}))));
     write(List.of(copy));
-    assertEqual(table);
+    assertMirrors(table);
   }
 
   @Example
@@ -157,9 +158,9 @@ public abstract class SinkContract extends MendingContract {
           .isEqualTo(1);
       transaction.commit();
     }
-    assertEqual(table);
+    assertMirrors(table);
     write(inserts);
-    assertEqual(table);
+    assertMirrors(table);
   }
 
   @Example
@@ -210,10 +211,9 @@ public abstract class SinkContract extends MendingContract {
   }
 
   private void sweep(ModelLog table, List<Change<Row>> copy, Origin... spared) {
-    try (SinkTransaction transaction = session().begin()) {
-      transaction.sweep(table.schema().name(), copy.get(0).position(), List.of(spared));
-      transaction.commit();
-    }
+    commit(
+        transaction ->
+            transaction.sweep(table.schema().name(), copy.get(0).position(), List.of(spared)));
   }
 
   private void assertHolds(ModelLog table, List<String> entries) {
@@ -237,7 +237,7 @@ public abstract class SinkContract extends MendingContract {
       transaction.commit();
     }
     write(table.log().stream().filter(Change.Insert.class::isInstance).toList());
-    assertEqual(table);
+    assertMirrors(table);
   }
 
   @Example
@@ -262,7 +262,7 @@ public abstract class SinkContract extends MendingContract {
         }
       }
     }
-    assertEqual(table);
+    assertMirrors(table);
     try (SinkSession restarted = sink().open(consumer);
         SinkSession stranger = sink().open(consumer + "-other")) {
       assertThat(restarted.targetId()).isEqualTo(session().targetId());
@@ -273,18 +273,6 @@ public abstract class SinkContract extends MendingContract {
       assertThat(inLedger(stranger, Ledger::checkpoints)).isEmpty();
       assertThat(inLedger(stranger, Ledger::parkedCount)).isZero();
     }
-  }
-
-  private ModelTable prepared() {
-    ModelTable table = new ModelTable();
-    table.begin();
-    session().prepare(table.schema());
-    return table;
-  }
-
-  private void assertEqual(ModelTable table) {
-    assertThat(rows(table.schema().name(), ModelTable.COLUMNS))
-        .containsExactlyInAnyOrderElementsOf(table.rows());
   }
 
   /** Returns the log shuffled, with about a third of it twice, in batches. */

@@ -9,9 +9,9 @@ import net.jqwik.api.Tuple;
 import org.jspecify.annotations.Nullable;
 
 /** One random thing that happens to a {@link ModelTable}. A history is a list of them. */
-public record Step(Action action, int key, int other, Cell a, Cell b) {
+record Step(Action action, int key, int other, Cell a, Cell b) {
   /** What happens. One that the table's state rules out does nothing. */
-  public enum Action {
+  enum Action {
     PUT,
     DELETE,
     CHANGE_KEY,
@@ -21,7 +21,7 @@ public record Step(Action action, int key, int other, Cell a, Cell b) {
   }
 
   /** What a put does to a column. */
-  public enum Cell {
+  enum Cell {
     NEW,
     UNCHANGED,
     NULL
