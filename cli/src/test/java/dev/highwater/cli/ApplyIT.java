@@ -11,10 +11,12 @@ import dev.highwater.jdbc.JdbcSink;
 import dev.highwater.runtime.Applied;
 import dev.highwater.runtime.Handler;
 import dev.highwater.runtime.Highwater;
+import dev.highwater.runtime.RemoteControl;
 import dev.highwater.servers.ChildJvm;
 import dev.highwater.servers.LocalDatabase;
 import dev.highwater.servers.LocalPostgres;
 import dev.highwater.spi.SinkException;
+import dev.highwater.test.MemoryFeed;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -163,6 +165,26 @@ class ApplyIT {
     target.execute("ALTER TABLE shop.items DROP CONSTRAINT fit");
     mirror();
     assertThat(target.query(PeerEvents.ROWS)).containsExactly("1|one", "2|bad", "3|last");
+  }
+
+  @Test
+  void anotherProducersParkedChangeNamesItsRow() throws Exception {
+    target.execute(
+        PeerEvents.TABLE, "ALTER TABLE shop.items ADD CONSTRAINT fit CHECK (name <> 'bad')");
+    mirror(debezium("c", 1, "bad", 100), canal("INSERT", "2", "bad"), "{not json");
+
+    List<Integer> ids = new ArrayList<>();
+    try (RemoteControl parking = pipeline().mirror("*.*").from(new MemoryFeed(1, 1)).attach()) {
+      assertThat(parking.parked().count()).isEqualTo(3);
+      parking
+          .parked()
+          .forEach(
+              entry ->
+                  entry
+                      .change()
+                      .ifPresent(change -> ids.add(change.key().get("id", Integer.class))));
+    }
+    assertThat(ids).containsExactlyInAnyOrder(1, 2);
   }
 
   @Test

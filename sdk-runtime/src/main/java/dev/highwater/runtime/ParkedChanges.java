@@ -50,7 +50,7 @@ public interface ParkedChanges {
    * One parked message. Its cause and payload may quote the row.
    *
    * @param table absent if the message cannot be read
-   * @param change present for a message of Highwater's agent that can be read
+   * @param change present if the message can be read, and changes one row or truncates
    * @param handler absent if the mirror parked it
    * @param offset for an event that was applied from a file, its line
    * @param payload the message, read as UTF-8

@@ -71,7 +71,7 @@ public record AgentView(Feed.Session feed) implements RemoteAgent {
             .toList(),
         beat.backfilling().stream()
             .filter(copy -> !copy.obstacle().isEmpty())
-            .map(copy -> copy.table() + " is not captured. " + copy.obstacle())
+            .map(CapturedTables::obstacle)
             .distinct()
             .toList());
   }

@@ -1,7 +1,9 @@
 package dev.highwater.runtime.internal;
 
+import dev.highwater.Position;
 import dev.highwater.spi.SinkException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -24,6 +26,22 @@ final class BeatWatch {
   /** Returns the newest heartbeat once it is {@code wanted}, or nothing at the deadline. */
   Optional<Beat> until(Predicate<Beat> wanted) throws InterruptedException {
     return poll(() -> latest.get().filter(wanted));
+  }
+
+  /**
+   * Returns a position above all that the source has committed by now, or nothing at the deadline.
+   */
+  Optional<Position> sourceEnd() throws InterruptedException {
+    // A heartbeat's source end was read after the one before it was stored, so the second new one
+    // covers this call.
+    Optional<Beat> beat = until(any -> true);
+    for (int i = 0; i < 2 && beat.isPresent(); i++) {
+      long run = beat.get().link().sequence().run();
+      Instant sent = beat.get().event().sentAt();
+      beat =
+          until(next -> next.event().sentAt().isAfter(sent) || next.link().sequence().run() > run);
+    }
+    return beat.map(last -> last.event().sourceEnd());
   }
 
   /** Returns the first answer that there is, or nothing at the deadline. */

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.highwater.TableName;
 import dev.highwater.TablePattern;
+import dev.highwater.formats.Event;
 import dev.highwater.runtime.internal.binding.HandlerSpec;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,6 +37,11 @@ final class CapturedTables {
   private static Stream<TablePattern> unmatched(
       List<TablePattern> patterns, List<TableName> captured) {
     return patterns.stream().filter(pattern -> captured.stream().noneMatch(pattern::matches));
+  }
+
+  /** Says why the agent cannot capture a table that it is set to. */
+  static String obstacle(Event.Copy copy) {
+    return copy.table() + " is not captured. " + copy.obstacle();
   }
 
   static String fault(String subject, List<TableName> captured) {

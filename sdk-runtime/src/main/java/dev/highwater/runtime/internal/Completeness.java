@@ -112,8 +112,7 @@ final class Completeness {
   void ended(Event.BackfillEnd end, int queues, String queue) {
     Name name = new Name(SEEN, queue);
     if (Long.toString(end.id()).equals(notesOf(end.table()).get(name))) {
-      // A copy that was skipped stands for rows loaded beforehand. It cannot make up for a later
-      // loss.
+      // A skipped copy stands for rows loaded beforehand. It cannot make up for a later loss.
       String swept = notesOf(end.table()).get(new Name(SWEPT, ""));
       boolean mends =
           !end.firstSnapshot().equals(Position.START)

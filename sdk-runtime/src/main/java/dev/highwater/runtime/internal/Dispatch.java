@@ -67,8 +67,7 @@ final class Dispatch {
   void change(Message message, boolean copying, boolean lateTruncate) {
     Change<Row> change = changeOf(message);
     for (HandlerSpec handler : handlers) {
-      // A late truncate would empty a copy of later rows. The backfill after the hole does its
-      // work.
+      // A late truncate would empty a copy of later rows. The next backfill does its work.
       if (!handler.takes(change) || (lateTruncate && handler.needsCopies())) {
         continue;
       }

@@ -1,5 +1,7 @@
 package dev.highwater.runtime.internal;
 
+import dev.highwater.Change;
+import dev.highwater.Row;
 import dev.highwater.formats.Event;
 import dev.highwater.spi.Delivery;
 import dev.highwater.spi.Feed;
@@ -10,11 +12,15 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,19 +72,17 @@ final class Engine implements Feed.Receiver {
     }
   }
 
-  /** Forgets that tables were whole whose changes pass by from now on. */
+  /**
+   * Notes the handlers that there are now, and forgets that tables were whole whose changes pass by
+   * from now on.
+   */
   void forgetUnneeded() {
     resources.write(
         ledger -> {
           ledger.lockNotes();
-          ReplayOrders.noteHandlers(ledger, plan.handlers());
+          HandlerNames.note(ledger, plan);
           for (String name : List.of(Stage.MIRROR, Stage.HANDLERS)) {
-            new Completeness(name, ledger)
-                .keepOnly(
-                    table ->
-                        stages.stream()
-                            .anyMatch(
-                                stage -> stage.name().equals(name) && stage.needsCopy(table)));
+            new Completeness(name, ledger).keepOnly(table -> plan.needsCopy(name, table));
           }
         });
   }
@@ -103,9 +107,28 @@ final class Engine implements Feed.Receiver {
     }
   }
 
-  /** Tries these parked changes once, and returns how many are gone. */
-  int retry(List<ParkedChange> page) {
-    return stages.stream().mapToInt(stage -> stage.retry(page)).sum();
+  void forEachParkedPage(Consumer<List<ParkedChange>> visitor) {
+    parking.forEachPage(visitor);
+  }
+
+  /** Tries those of each page that are {@code chosen}, until no more of them land. */
+  void retryParked(UnaryOperator<List<ParkedChange>> chosen) {
+    // One that lands may clear the way for an older one, as a parent row does for its child.
+    LongAdder released = new LongAdder();
+    do {
+      parking.forEachPage(
+          page -> {
+            List<ParkedChange> due = chosen.apply(page);
+            stages.forEach(stage -> released.add(stage.retry(due)));
+          });
+    } while (released.sumThenReset() > 0);
+  }
+
+  /** Returns the changes of those parked messages that one of the stages can read. */
+  Map<ParkedChange, List<Change<Row>>> changesOf(List<ParkedChange> parked) {
+    Map<ParkedChange, List<Change<Row>>> found = new HashMap<>();
+    stages.forEach(stage -> decoding.changesOf(parked, stage).forEach(found::putIfAbsent));
+    return found;
   }
 
   @Override
@@ -162,15 +185,6 @@ final class Engine implements Feed.Receiver {
    */
   Feed.Verdict receiveLoose(String queue, List<Delivery> batch) {
     return apply(queue, batch.stream().map(decoding::read).map(Message::unchained).toList());
-  }
-
-  /** Tries the parked changes until no more of them land. */
-  void settleParked() {
-    for (long before = Long.MAX_VALUE, now;
-        (now = resources.read(Ledger::parkedCount)) > 0 && now < before;
-        before = now) {
-      parking.retry(stages);
-    }
   }
 
   private Feed.Verdict assemble(String queue, Deque<Message> parts, List<Message> batch) {

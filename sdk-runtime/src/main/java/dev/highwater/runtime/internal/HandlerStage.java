@@ -1,6 +1,5 @@
 package dev.highwater.runtime.internal;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.highwater.Change;
 import dev.highwater.Notice;
@@ -18,7 +17,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
@@ -58,24 +56,19 @@ final class HandlerStage implements Stage {
 
   @Override
   public boolean needsCopy(TableName table) {
-    return plan.handlers().stream()
-        .anyMatch(handler -> handler.needsCopies() && handler.covers(table));
+    return plan.needsCopy(HANDLERS, table);
   }
 
   @Override
   public boolean uses(TableName table) {
-    return plan.handlers().stream().anyMatch(handler -> handler.covers(table));
+    return plan.uses(HANDLERS, table);
   }
 
   @Override
   public Optional<KnownTable> known(TableName table) {
     Optional<KnownTable> mirrored =
         plan.mirrors(table) ? resources.target().describe(table) : Optional.empty();
-    return mirrored.or(
-        () ->
-            Optional.of(
-                MemberTypes.of(
-                    plan.handlers().stream().filter(handler -> handler.covers(table)).toList())));
+    return mirrored.or(() -> Optional.of(MemberTypes.of(plan.handlersOf(table).toList())));
   }
 
   @Override
@@ -159,10 +152,11 @@ final class HandlerStage implements Stage {
       dispatch.hole(message);
     }
     boolean newEpoch = progress.startsEpoch(message);
-    if (newEpoch && !passEpoch(pass, message)) {
+    if (newEpoch && !Arrival.passesEpoch(pass, message)) {
       return false;
     }
-    Barrier.Turn turn = isTruncate(pass, message, handlers) ? turnAtTruncate(pass, message) : null;
+    Barrier.Turn turn =
+        isTruncate(pass, message, handlers) ? Arrival.turnAtTruncate(pass, message) : null;
     if (turn == Barrier.Turn.WAIT) {
       return false;
     }
@@ -179,68 +173,6 @@ final class HandlerStage implements Stage {
       dispatch.change(message, progress.isCopying(), turn == Barrier.Turn.DELIVER_LATE);
     }
     return true;
-  }
-
-  private boolean passEpoch(Pass pass, Message message) {
-    Position start = new Position(message.epoch(), 0, 0);
-    if (pass.from.replay() != null
-        || Barrier.allArrived(start, queuesOf(message), arrive(pass, start).values())) {
-      return true;
-    }
-    pass.waitsFor =
-        "Queue "
-            + pass.queue
-            + " has reached a new epoch, and its handlers wait for the other queues to get there.";
-    return false;
-  }
-
-  private Barrier.Turn turnAtTruncate(Pass pass, Message message) {
-    Change<Row> truncate = requireNonNull(message.change());
-    Position at = truncate.position();
-    if (pass.from.waitingAt().isAfter(at)) {
-      // It was lost and is sent again. The other queues take this one to be past it.
-      return Barrier.Turn.PASS;
-    }
-    // An arrival counts once it is committed, or two queues that arrive together might both
-    // deliver.
-    boolean announced = pass.from.waitingAt().equals(at) || queuesOf(message) == 1;
-    Barrier.Turn turn = Barrier.atTruncate(at, queuesOf(message), pass.queue, arrive(pass, at));
-    String reason = "the other queues to get there";
-    boolean delivers = turn == Barrier.Turn.DELIVER || turn == Barrier.Turn.DELIVER_LATE;
-    if (delivers
-        && pass.transaction
-            .ledger()
-            .lowestParked(truncate.table(), true)
-            .filter(at::isAfter)
-            .isPresent()) {
-      turn = Barrier.Turn.WAIT;
-      reason = "the table's parked changes to be handled";
-    }
-    if (turn == Barrier.Turn.WAIT || (delivers && !announced)) {
-      pass.waitsFor =
-          "Queue "
-              + pass.queue
-              + " has reached a TRUNCATE of "
-              + truncate.table()
-              + ", and its handlers wait for "
-              + reason
-              + ".";
-      return Barrier.Turn.WAIT;
-    }
-    pass.through = at;
-    return turn;
-  }
-
-  private static SortedMap<String, QueueState> arrive(Pass pass, Position at) {
-    pass.arrived = at;
-    SortedMap<String, QueueState> states =
-        QueueState.allOf(HANDLERS, pass.transaction.ledger().checkpoints());
-    states.put(pass.queue, pass.from.atBarrier(at, Position.START));
-    return states;
-  }
-
-  private static int queuesOf(Message message) {
-    return requireNonNull(message.link()).queues();
   }
 
   /** It may be any row's change, so going on would break that row's order. */

@@ -15,9 +15,6 @@ import java.util.SortedMap;
  * applied.
  */
 final class HighWaterMark {
-  static final String INCOMPLETE = " is incomplete or still being copied.";
-  static final String PARKED = " is held back by a parked change.";
-
   private final Ledger ledger;
   private final String stage;
   private final Optional<Position> queues;
@@ -63,15 +60,16 @@ final class HighWaterMark {
   }
 
   /** Says what keeps the table's mark below {@code wanted}, if anything does. */
-  Optional<String> holdUp(TableName table, boolean needsCopy, Position wanted) {
+  Optional<HoldUp> holdUp(TableName table, boolean needsCopy, Position wanted) {
     if (queues.filter(mark -> !wanted.isAfter(mark)).isEmpty()) {
-      return Optional.of("Not every queue has been read that far by the " + stage + ".");
+      return Optional.of(
+          new HoldUp.Stated("Not every queue has been read that far by the " + stage + "."));
     }
     if (of(table, needsCopy).isEmpty()) {
-      return Optional.of(table + INCOMPLETE);
+      return Optional.of(new HoldUp.OfTable(table, HoldUp.Cause.INCOMPLETE));
     }
     return lowestParked(table)
         .filter(parked -> !parked.isAfter(wanted))
-        .map(unused -> table + PARKED);
+        .map(unused -> new HoldUp.OfTable(table, HoldUp.Cause.PARKED));
   }
 }

@@ -87,20 +87,22 @@ public final class LineRun {
       }
     }
     deliver(batch);
-    engine.settleParked();
+    engine.retryParked(page -> page);
+    return outcome();
+  }
+
+  private Applied outcome() {
     List<Applied.Line> parked = new ArrayList<>();
     long[] refused = {0};
-    new Parking(resources, health)
-        .forEachPage(
-            page ->
-                page.stream()
-                    .filter(
-                        change -> change.queue().equals(QUEUE) && isOwn(change.message().offset()))
-                    .forEach(
-                        change -> {
-                          refused[0] += change.table() != null && change.line() == null ? 1 : 0;
-                          parked.add(new Applied.Line(placeOf(change), change.cause()));
-                        }));
+    engine.forEachParkedPage(
+        page ->
+            page.stream()
+                .filter(change -> change.queue().equals(QUEUE) && isOwn(change.message().offset()))
+                .forEach(
+                    change -> {
+                      refused[0] += change.table() != null && change.line() == null ? 1 : 0;
+                      parked.add(new Applied.Line(placeOf(change), change.cause()));
+                    }));
     parked.sort(Comparator.comparingLong(Applied.Line::number));
     Pipeline.Status status = health.status(Pipeline.State.RUNNING);
     boolean mirrors = !resources.plan().mirrored().isEmpty();
@@ -133,6 +135,7 @@ public final class LineRun {
       }
       Thread.sleep(100);
     }
+    // A queue that another run has moved on takes this run's lines for repeats, and says nothing.
     if (!batch.isEmpty() && !isOwn(reached())) {
       throw stop(
           batch.get(0).offset(),
@@ -141,12 +144,7 @@ public final class LineRun {
   }
 
   private long reached() {
-    return resources.read(Ledger::checkpoints).stream()
-        .filter(
-            each -> each.queue().equals(QUEUE) && resources.plan().stages().contains(each.stage()))
-        .mapToLong(Checkpoint::nextOffset)
-        .min()
-        .orElse(base + 1);
+    return Offsets.read(resources).reached().getOrDefault(QUEUE, base + 1);
   }
 
   private SinkException stop(long offset, String cause) {

@@ -3,6 +3,7 @@ package dev.highwater.runtime.internal;
 import dev.highwater.spi.Checkpoint;
 import dev.highwater.spi.Feed;
 import dev.highwater.spi.Ledger;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -11,14 +12,10 @@ record Offsets(Map<String, Long> reached) {
 
   /** Read these before the feed's ends, so that none can lie beyond its queue's end. */
   static Offsets read(Resources resources) {
-    Plan plan = resources.plan();
+    List<String> stages = resources.plan().stages();
     return new Offsets(
         resources.read(Ledger::checkpoints).stream()
-            .filter(
-                each ->
-                    each.stage().equals(Stage.MIRROR)
-                        ? !plan.mirrored().isEmpty()
-                        : each.stage().equals(Stage.HANDLERS) && !plan.handlers().isEmpty())
+            .filter(each -> stages.contains(each.stage()))
             .collect(Collectors.toMap(Checkpoint::queue, Checkpoint::nextOffset, Math::min)));
   }
 

@@ -58,12 +58,13 @@ final class OptionalStore {
     }
   }
 
-  /** Returns whether the store took it. */
-  boolean tell(Consumer<Dedupe.Session> news) {
-    return ask(store -> {
-          news.accept(store);
-          return true;
-        })
-        .isPresent();
+  /** Is dropped while the store is down. */
+  void tell(Consumer<Dedupe.Session> news) {
+    var unused =
+        ask(
+            store -> {
+              news.accept(store);
+              return true;
+            });
   }
 }

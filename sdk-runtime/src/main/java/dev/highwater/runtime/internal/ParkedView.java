@@ -1,17 +1,21 @@
 package dev.highwater.runtime.internal;
 
+import dev.highwater.Change;
+import dev.highwater.Row;
 import dev.highwater.TableName;
 import dev.highwater.formats.KeptMessage;
 import dev.highwater.formats.MessageDecoder;
 import dev.highwater.runtime.ParkedChanges;
+import dev.highwater.spi.Delivery;
 import dev.highwater.spi.Ledger;
 import dev.highwater.spi.ParkedChange;
 import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -24,14 +28,11 @@ final class ParkedView implements ParkedChanges {
   private static final String DISCARDED = "discarded ";
 
   private final Resources resources;
-  private final Health health;
-  private final Parking parking;
+
   private final MessageDecoder decoder = new MessageDecoder();
 
   ParkedView(Resources resources) {
     this.resources = resources;
-    this.health = new Health(resources.plan());
-    this.parking = new Parking(resources, health);
   }
 
   @Override
@@ -41,30 +42,30 @@ final class ParkedView implements ParkedChanges {
 
   @Override
   public void forEach(Consumer<Entry> visitor) {
-    parking.forEachPage(page -> page.forEach(parked -> visitor.accept(entry(parked))));
+    Engine engine = engine();
+    engine.forEachParkedPage(page -> entries(engine, page, all -> true).values().forEach(visitor));
   }
 
   @Override
   public void retry(Predicate<Entry> chosen) {
-    Engine engine = new Engine(resources, new FailurePolicy(resources.plan(), health), health);
-    // One that lands may clear the way for an older one, as a parent row does for its child.
-    LongAdder released = new LongAdder();
-    do {
-      parking.forEachPage(page -> released.add(engine.retry(only(chosen, page))));
-    } while (released.sumThenReset() > 0);
+    Engine engine = engine();
+    engine.retryParked(page -> List.copyOf(entries(engine, page, chosen).keySet()));
   }
 
   @Override
   public void discard(Predicate<Entry> chosen, Consumer<Entry> gone) {
-    parking.forEachPage(
-        page ->
-            only(chosen, page).stream()
-                .collect(Collectors.groupingBy(ParkedChange::queue))
-                .forEach(
-                    (queue, changes) -> {
-                      resources.write(ledger -> remove(ledger, queue, changes));
-                      changes.forEach(parked -> gone.accept(entry(parked)));
-                    }));
+    Engine engine = engine();
+    engine.forEachParkedPage(
+        page -> {
+          Map<ParkedChange, Entry> entries = entries(engine, page, chosen);
+          entries.keySet().stream()
+              .collect(Collectors.groupingBy(ParkedChange::queue))
+              .forEach(
+                  (queue, changes) -> {
+                    resources.write(ledger -> remove(ledger, queue, changes));
+                    changes.stream().map(entries::get).forEach(gone);
+                  });
+        });
   }
 
   private static void remove(Ledger ledger, String queue, List<ParkedChange> changes) {
@@ -103,24 +104,46 @@ final class ParkedView implements ParkedChanges {
     }
   }
 
-  private List<ParkedChange> only(Predicate<Entry> chosen, List<ParkedChange> page) {
-    return page.stream().filter(parked -> chosen.test(entry(parked))).toList();
+  private Engine engine() {
+    Health health = new Health(resources.plan());
+    return new Engine(resources, new FailurePolicy(resources.plan(), health), health);
   }
 
-  private Entry entry(ParkedChange parked) {
+  /** Returns the chosen entries of a page, in its order. */
+  private Map<ParkedChange, Entry> entries(
+      Engine engine, List<ParkedChange> page, Predicate<Entry> chosen) {
+    // Another producer's rows take a stage's types and key. The agent's can be read without one.
+    Map<ParkedChange, List<Change<Row>>> ofPeers =
+        engine.changesOf(
+            page.stream()
+                .filter(parked -> KeptMessage.unwrap(parked.message()).isPresent())
+                .toList());
+    Map<ParkedChange, Entry> entries = new LinkedHashMap<>();
+    for (ParkedChange parked : page) {
+      Optional<Change<Row>> change =
+          Optional.ofNullable(ofPeers.get(parked))
+              .filter(changes -> changes.size() == 1)
+              .map(changes -> changes.get(0))
+              .or(() -> Optional.ofNullable(Message.read(decoder, parked.message()).change()));
+      Entry entry = entry(parked, change);
+      if (chosen.test(entry)) {
+        entries.put(parked, entry);
+      }
+    }
+    return entries;
+  }
+
+  private static Entry entry(ParkedChange parked, Optional<Change<Row>> change) {
+    Delivery original =
+        KeptMessage.unwrap(parked.message()).map(KeptMessage::original).orElse(parked.message());
     return new Entry(
         parked.id(),
         Optional.ofNullable(parked.table()),
-        Optional.ofNullable(Message.read(decoder, parked.message()).change()),
+        change,
         Optional.ofNullable(parked.line()).map(ParkedChange.Line::handler),
         parked.queue(),
         LineRun.placeOf(parked),
         parked.cause(),
-        new String(
-            KeptMessage.unwrap(parked.message())
-                .map(KeptMessage::original)
-                .orElse(parked.message())
-                .body(),
-            StandardCharsets.UTF_8));
+        new String(original.body(), StandardCharsets.UTF_8));
   }
 }

@@ -20,6 +20,7 @@ final class PeerNotes {
   private static final String EPOCH = "epoch";
   private static final String HOLE = "hole";
   private static final String RELAPSE = "relapse";
+  private static final String DDL = "ddl";
   private static final String WAY_OUT =
       "\nRun highwater verify --repair. Or empty the target's tables, since a snapshot removes no row, and have the producer take a new snapshot, not an incremental one.";
 
@@ -90,8 +91,7 @@ final class PeerNotes {
             + offset
             + ": the broker dropped them unread, by retention or with its disk. Mirrors and handlers have missed those changes."
             + WAY_OUT;
-    notes.put(HOLE, new Note(storedAt, text));
-    news.add(new News(text, true));
+    lose(HOLE, text, storedAt);
   }
 
   void relapse(String queue, long storedAt) {
@@ -106,12 +106,12 @@ final class PeerNotes {
   }
 
   void unfollowed(String warning, long storedAt) {
-    lose("ddl", warning, storedAt);
+    lose(DDL, warning, storedAt);
   }
 
   private void lose(String kind, String text, long storedAt) {
     notes.put(kind, new Note(storedAt, text));
-    news.add(new News(text, false));
+    news.add(new News(text, kind.equals(HOLE)));
   }
 
   /** Only a mirror goes on lacking something, so only its losses are kept. */
@@ -151,7 +151,7 @@ final class PeerNotes {
         .notes(PREFIX)
         .forEach(
             (name, text) -> {
-              if ((name.endsWith(" " + HOLE) || name.endsWith(" ddl"))
+              if ((name.endsWith(" " + HOLE) || name.endsWith(" " + DDL))
                   && Note.parse(text).at() <= since.toEpochMilli()) {
                 ledger.note(name, null);
               }

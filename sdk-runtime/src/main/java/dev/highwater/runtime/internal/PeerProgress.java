@@ -8,14 +8,22 @@ import java.util.Map;
 
 /** How far a pipeline has come in other producers' topics, where only offsets can tell. */
 final class PeerProgress {
+  /** Who writes a feed. */
+  enum Writer {
+    /** A queue ends in a message of the agent. */
+    AGENT,
+    /** None does, and some end in another producer's. */
+    OTHERS,
+    UNKNOWN
+  }
+
   private final Resources resources;
 
   PeerProgress(Resources resources) {
     this.resources = resources;
   }
 
-  /** Whether the queues end in other producers' messages, and none in the agent's. */
-  boolean applies() {
+  Writer writer() {
     Decoding decoding = new Decoding(resources.plan());
     boolean found = false;
     for (Map.Entry<String, Feed.Extent> queue : resources.feed().extents().entrySet()) {
@@ -25,11 +33,11 @@ final class PeerProgress {
               ? null
               : resources.feed().peek(queue.getKey(), last).map(decoding::read).orElse(null);
       if (message != null && message.link() != null) {
-        return false;
+        return Writer.AGENT;
       }
       found |= message != null && message.fault() == null;
     }
-    return found;
+    return found ? Writer.OTHERS : Writer.UNKNOWN;
   }
 
   /** Whether all that the queues held at {@code ends} is applied or parked. */

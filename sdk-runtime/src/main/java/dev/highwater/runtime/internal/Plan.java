@@ -97,6 +97,22 @@ public record Plan(
         .toList();
   }
 
+  /** Whether the stage does anything with the table's changes. */
+  boolean uses(String stage, TableName table) {
+    return stage.equals(Stage.MIRROR) ? mirrors(table) : handlersOf(table).findAny().isPresent();
+  }
+
+  /** Whether the stage keeps a copy of the table, which only a whole backfill makes complete. */
+  boolean needsCopy(String stage, TableName table) {
+    return stage.equals(Stage.MIRROR)
+        ? mirrors(table)
+        : handlersOf(table).anyMatch(HandlerSpec::needsCopies);
+  }
+
+  Stream<HandlerSpec> handlersOf(TableName table) {
+    return handlers.stream().filter(handler -> handler.covers(table));
+  }
+
   boolean mirrors(TableName table) {
     return TablePattern.anyMatches(mirrored, table);
   }

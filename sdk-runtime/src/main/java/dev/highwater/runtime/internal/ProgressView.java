@@ -6,18 +6,17 @@ import dev.highwater.formats.Event;
 import dev.highwater.runtime.Backlog;
 import dev.highwater.runtime.ParkedChanges;
 import dev.highwater.runtime.RemoteControl;
-import dev.highwater.runtime.internal.binding.HandlerSpec;
 import dev.highwater.spi.Feed;
-import dev.highwater.spi.Sequence;
 import dev.highwater.spi.SinkException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -27,11 +26,13 @@ import java.util.stream.Stream;
  * it.
  */
 class ProgressView implements RemoteControl {
-  private static final int MOST_NAMED = 4;
-  private static final String BLOCKED = "The consumer is blocked. ";
+  private static final Duration LONGEST_USUAL_SILENCE = Duration.ofSeconds(5);
 
   private final Plan plan;
   private final Supplier<Resources> resources;
+
+  /** Once the agent has written to the feed, other producers' messages there are only parked. */
+  private volatile boolean isAgents;
 
   /** The supplier fails with a passing {@link SinkException} while nothing is open. */
   ProgressView(Plan plan, Supplier<Resources> resources) {
@@ -39,60 +40,23 @@ class ProgressView implements RemoteControl {
     this.resources = resources;
   }
 
-  /** Visits each stage's reading, for each of the tables that the stage uses. */
-  private interface Visitor<T> {
-    T visit(HighWaterMark reading, TableName table, boolean needsCopy);
+  private AgentProgress agent(Beat beat) {
+    return new AgentProgress(resources.get(), beat);
   }
 
-  private <T> List<T> visit(Beat beat, List<TableName> tables, Visitor<T> visitor) {
-    return resources
-        .get()
-        .read(
-            ledger -> {
-              List<T> results = new ArrayList<>();
-              if (!plan.mirrored().isEmpty()) {
-                HighWaterMark reading = new HighWaterMark(ledger, Stage.MIRROR, beat);
-                tables.stream()
-                    .filter(plan::mirrors)
-                    .forEach(table -> results.add(visitor.visit(reading, table, true)));
-              }
-              if (!plan.handlers().isEmpty()) {
-                HighWaterMark reading = new HighWaterMark(ledger, Stage.HANDLERS, beat);
-                for (TableName table : tables) {
-                  List<HandlerSpec> handlers =
-                      plan.handlers().stream().filter(handler -> handler.covers(table)).toList();
-                  if (!handlers.isEmpty()) {
-                    results.add(
-                        visitor.visit(
-                            reading, table, handlers.stream().anyMatch(HandlerSpec::needsCopies)));
-                  }
-                }
-              }
-              return results;
-            });
+  private PeerProgress peers() {
+    return new PeerProgress(resources.get());
   }
 
   @Override
   public Optional<Position> highWaterMark(TableName table) {
-    List<Optional<Position>> marks =
-        resources
-            .get()
-            .latestBeat()
-            .filter(beat -> beat.event().tables().contains(table))
-            .map(beat -> visit(beat, List.of(table), HighWaterMark::of))
-            .orElse(List.of());
-    return marks.stream().allMatch(Optional::isPresent)
-        ? marks.stream().flatMap(Optional::stream).min(Comparator.naturalOrder())
-        : Optional.empty();
+    return resources.get().latestBeat().flatMap(beat -> agent(beat).mark(table));
   }
 
   @Override
   public List<String> holdUps() {
     if (readsOtherProducers()) {
-      return Stream.of(
-              blockages().stream().map(cause -> BLOCKED + cause).toList(),
-              new PeerProgress(resources.get()).holdUps(resources.get().feed().extents()),
-              losses())
+      return Stream.of(blocked(), peers().holdUps(resources.get().feed().extents()), losses())
           .flatMap(List::stream)
           .toList();
     }
@@ -102,83 +66,35 @@ class ProgressView implements RemoteControl {
     }
     Event.Heartbeat event = beat.get().event();
     List<String> reasons = new ArrayList<>();
-    if (event.sentAt().isBefore(plan.clock().instant().minusSeconds(5))) {
+    if (event.sentAt().isBefore(plan.clock().instant().minus(LONGEST_USUAL_SILENCE))) {
       reasons.add("The agent's last heartbeat is from " + event.sentAt() + ".");
     }
-    blockages().forEach(cause -> reasons.add(BLOCKED + cause));
-    reasons.addAll(holdUps(beat.get(), event.position()));
-    fold(reasons, HighWaterMark.INCOMPLETE, " are incomplete or still being copied.");
-    fold(reasons, HighWaterMark.PARKED, " are held back by parked changes.");
+    reasons.addAll(blocked());
+    reasons.addAll(HoldUp.sentences(agent(beat.get()).holdUps(event.position())));
     return reasons;
   }
 
-  /** Makes one sentence of those that say the same of several tables. */
-  private static void fold(List<String> reasons, String ofOne, String ofMany) {
-    List<String> tables =
-        reasons.stream()
-            .filter(reason -> reason.endsWith(ofOne))
-            .map(reason -> reason.substring(0, reason.length() - ofOne.length()))
-            .toList();
-    if (tables.size() > 1) {
-      int named = Math.min(tables.size() - 1, MOST_NAMED);
-      int others = tables.size() - named;
-      reasons.removeIf(reason -> reason.endsWith(ofOne));
-      reasons.add(
-          String.join(", ", tables.subList(0, named))
-              + " and "
-              + (others == 1 ? tables.get(named) : others + " more tables")
-              + ofMany);
-    }
-  }
-
-  private List<String> holdUps(Beat beat, Position wanted) {
-    List<String> reasons =
-        new ArrayList<>(CapturedTables.faults(plan, beat.event().tables(), true));
-    // A backfill that is due has not reached the ledger yet.
-    for (Event.Copy copy : beat.event().backfilling()) {
-      if (isNeeded(copy)) {
-        reasons.add(
-            copy.obstacle().isEmpty()
-                ? copy.table() + HighWaterMark.INCOMPLETE
-                : copy.table() + " is not captured. " + copy.obstacle());
-      }
-    }
-    visit(
-            beat,
-            beat.event().tables(),
-            (reading, table, needsCopy) -> reading.holdUp(table, needsCopy, wanted))
-        .forEach(reason -> reason.ifPresent(reasons::add));
-    return reasons.stream().distinct().toList();
+  private List<String> blocked() {
+    return blockages().stream().map(cause -> "The consumer is blocked. " + cause).toList();
   }
 
   @Override
   public boolean awaitPosition(Position position, Duration timeout) throws InterruptedException {
-    return watch(timeout).until(beat -> holdUps(beat, position).isEmpty()).isPresent();
+    return watch(timeout).until(beat -> agent(beat).holdUps(position).isEmpty()).isPresent();
   }
 
   @Override
   public boolean awaitCaughtUp(Duration timeout) throws InterruptedException {
     return await(
         timeout,
-        (beat, end) -> holdUps(beat, end).isEmpty(),
+        (agent, end) -> agent.holdUps(end).isEmpty(),
         (peers, ends) -> peers.holdUps(ends).isEmpty());
   }
 
   @Override
   public boolean awaitAppliedOrParked(TableName table, Duration timeout)
       throws InterruptedException {
-    return await(
-        timeout,
-        (beat, end) ->
-            beat.event().tables().contains(table)
-                && beat.event().backfilling().stream()
-                    .noneMatch(copy -> copy.table().equals(table) && isNeeded(copy))
-                && !visit(
-                        beat,
-                        List.of(table),
-                        (reading, unused, needsCopy) -> reading.hasRead(table, needsCopy, end))
-                    .contains(false),
-        PeerProgress::hasRead);
+    return await(timeout, (agent, end) -> agent.hasRead(table, end), PeerProgress::hasRead);
   }
 
   /**
@@ -187,31 +103,24 @@ class ProgressView implements RemoteControl {
    */
   private boolean await(
       Duration timeout,
-      BiPredicate<Beat, Position> arrived,
+      BiPredicate<AgentProgress, Position> arrived,
       BiPredicate<PeerProgress, Map<String, Feed.Extent>> read)
       throws InterruptedException {
     BeatWatch watch = watch(timeout);
     if (watch.poll(this::isWrittenByOthers).orElse(false)) {
       Optional<Map<String, Feed.Extent>> ends =
           watch.poll(() -> Optional.of(resources.get().feed().extents()));
-      return ends.isPresent()
-          && watch
-              .poll(() -> ends.filter(then -> read.test(new PeerProgress(resources.get()), then)))
-              .isPresent();
+      if (ends.isEmpty()
+          || watch.poll(() -> ends.filter(then -> read.test(peers(), then))).isEmpty()) {
+        return false;
+      }
+      // An agent that has taken over meanwhile brings what the other producer never sent.
+      if (watch.poll(() -> Optional.of(writer() != PeerProgress.Writer.AGENT)).orElse(false)) {
+        return true;
+      }
     }
-    // A heartbeat's source end was read after the one before it was stored, so the second new one
-    // covers this call.
-    Optional<Beat> beat = watch.until(any -> true);
-    for (int i = 0; i < 2 && beat.isPresent(); i++) {
-      Sequence seen = beat.get().link().sequence();
-      Instant sent = beat.get().event().sentAt();
-      beat =
-          watch.until(
-              next ->
-                  next.event().sentAt().isAfter(sent) || next.link().sequence().run() > seen.run());
-    }
-    Position end = beat.map(last -> last.event().sourceEnd()).orElse(null);
-    return end != null && watch.until(next -> arrived.test(next, end)).isPresent();
+    Position end = watch.sourceEnd().orElse(null);
+    return end != null && watch.until(beat -> arrived.test(agent(beat), end)).isPresent();
   }
 
   /** Returns nothing while nobody has written. */
@@ -223,7 +132,15 @@ class ProgressView implements RemoteControl {
 
   @Override
   public boolean readsOtherProducers() {
-    return new PeerProgress(resources.get()).applies();
+    return writer() == PeerProgress.Writer.OTHERS;
+  }
+
+  private PeerProgress.Writer writer() {
+    PeerProgress.Writer writer = isAgents ? PeerProgress.Writer.AGENT : peers().writer();
+    if (writer == PeerProgress.Writer.AGENT) {
+      isAgents = true;
+    }
+    return writer;
   }
 
   @Override
@@ -256,25 +173,15 @@ class ProgressView implements RemoteControl {
         .get()
         .read(
             ledger -> {
-              Completeness mirror = new Completeness(Stage.MIRROR, ledger);
-              Completeness handlers = new Completeness(Stage.HANDLERS, ledger);
-              return captured.stream()
-                  .filter(
-                      table ->
-                          (plan.mirrors(table) && !mirror.isWhole(table))
-                              || (handlersNeedCopy(table) && !handlers.isWhole(table)))
-                  .toList();
+              Set<TableName> lacking = new HashSet<>();
+              for (String stage : plan.stages()) {
+                Completeness copies = new Completeness(stage, ledger);
+                captured.stream()
+                    .filter(table -> plan.needsCopy(stage, table) && !copies.isWhole(table))
+                    .forEach(lacking::add);
+              }
+              return captured.stream().filter(lacking::contains).toList();
             });
-  }
-
-  private boolean isNeeded(Event.Copy copy) {
-    return (plan.mirrors(copy.table()) || handlersNeedCopy(copy.table()))
-        && resources.get().isAudience(copy.audience());
-  }
-
-  private boolean handlersNeedCopy(TableName table) {
-    return plan.handlers().stream()
-        .anyMatch(handler -> handler.needsCopies() && handler.covers(table));
   }
 
   @Override
@@ -294,20 +201,7 @@ class ProgressView implements RemoteControl {
 
   @Override
   public void replay(Instant since, String handler) {
-    List<String> names =
-        plan.handlers().isEmpty()
-            ? resources.get().read(ReplayOrders::handlerNames)
-            : plan.handlers().stream().map(HandlerSpec::name).toList();
-    if (!names.contains(handler)) {
-      throw new IllegalArgumentException(
-          "The pipeline "
-              + plan.name()
-              + " has no handler named "
-              + handler
-              + ". It has "
-              + (names.isEmpty() ? "none" : names)
-              + ".");
-    }
+    HandlerNames.require(plan, resources, handler);
     ReplayOrders.give(resources.get(), since, handler);
   }
 

@@ -1,8 +1,6 @@
 package dev.highwater.runtime.internal;
 
-import static java.util.Objects.requireNonNull;
 
-import dev.highwater.runtime.internal.binding.HandlerSpec;
 import dev.highwater.spi.Checkpoint;
 import dev.highwater.spi.Ledger;
 import java.time.Duration;
@@ -10,7 +8,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Orders to replay, left in the ledger by anyone and taken up by whichever process has the queue.
@@ -18,8 +15,26 @@ import org.jspecify.annotations.Nullable;
  */
 final class ReplayOrders {
   private static final String PREFIX = "replay ";
-  private static final String HANDLER = "known handler ";
+
   private static final Duration REFRESH = Duration.ofSeconds(1);
+
+  /** An empty {@code handler} means all, and the mirror too. */
+  private record Order(long id, long offset, String handler) {
+    static Order parse(String note) {
+      String[] parts = note.split(" ", 3);
+      return new Order(Long.parseLong(parts[0]), Long.parseLong(parts[1]), parts[2]);
+    }
+
+    /** An order that has not been taken up yet is not lost to the next. */
+    Order including(Order pending) {
+      return new Order(
+          id, Math.min(offset, pending.offset), pending.handler.equals(handler) ? handler : "");
+    }
+
+    String text() {
+      return id + " " + offset + " " + handler;
+    }
+  }
 
   private final Resources resources;
   private volatile Map<String, String> notes = Map.of();
@@ -38,10 +53,7 @@ final class ReplayOrders {
           List<Checkpoint> checkpoints = ledger.checkpoints();
           Map<String, String> earlier = ledger.notes(PREFIX);
           long id =
-              earlier.values().stream()
-                      .mapToLong(order -> Long.parseLong(order.split(" ", 3)[0]))
-                      .max()
-                      .orElse(0)
+              earlier.values().stream().mapToLong(note -> Order.parse(note).id()).max().orElse(0)
                   + 1;
           for (Checkpoint checkpoint : checkpoints) {
             id = Math.max(id, QueueState.of(checkpoint).replayId() + 1);
@@ -50,26 +62,16 @@ final class ReplayOrders {
             Long offset = offsets.get(checkpoint.queue());
             if (offset != null
                 && (handler.isEmpty() || checkpoint.stage().equals(Stage.HANDLERS))) {
-              String name = nameOf(checkpoint.stage(), checkpoint.queue());
+              Order order = new Order(id, offset, handler);
+              Optional<Order> pending =
+                  pending(
+                      earlier, checkpoint.stage(), checkpoint.queue(), QueueState.of(checkpoint));
               ledger.note(
-                  name, merged(id, offset, handler, earlier.get(name), QueueState.of(checkpoint)));
+                  nameOf(checkpoint.stage(), checkpoint.queue()),
+                  pending.map(order::including).orElse(order).text());
             }
           }
         });
-  }
-
-  /** An order that has not been taken up yet is not lost to the next. */
-  private static String merged(
-      long id, long offset, String handler, @Nullable String earlier, QueueState state) {
-    String[] pending = earlier == null ? null : earlier.split(" ", 3);
-    if (pending == null || Long.parseLong(pending[0]) <= state.replayId()) {
-      return id + " " + offset + " " + handler;
-    }
-    return id
-        + " "
-        + Math.min(offset, Long.parseLong(pending[1]))
-        + " "
-        + (pending[2].equals(handler) ? handler : "");
   }
 
   private static String nameOf(String stage, String queue) {
@@ -79,28 +81,18 @@ final class ReplayOrders {
   /** Whether an order for the queue has not been taken up yet. */
   static boolean isPending(
       Map<String, String> orders, String stage, String queue, QueueState state) {
-    String order = orders.get(nameOf(stage, queue));
-    return order != null && Long.parseLong(order.split(" ", 3)[0]) > state.replayId();
+    return pending(orders, stage, queue, state).isPresent();
+  }
+
+  private static Optional<Order> pending(
+      Map<String, String> orders, String stage, String queue, QueueState state) {
+    return Optional.ofNullable(orders.get(nameOf(stage, queue)))
+        .map(Order::parse)
+        .filter(order -> order.id() > state.replayId());
   }
 
   static Map<String, String> all(Ledger ledger) {
     return ledger.notes(PREFIX);
-  }
-
-  /** Lets a process that has no handlers of its own check the name in an order. */
-  static void noteHandlers(Ledger ledger, List<HandlerSpec> handlers) {
-    List<String> names = handlers.stream().map(HandlerSpec::name).toList();
-    List<String> noted = handlerNames(ledger);
-    noted.stream()
-        .filter(name -> !names.contains(name))
-        .forEach(name -> ledger.note(HANDLER + name, null));
-    names.stream()
-        .filter(name -> !noted.contains(name))
-        .forEach(name -> ledger.note(HANDLER + name, name));
-  }
-
-  static List<String> handlerNames(Ledger ledger) {
-    return ledger.notes(HANDLER).values().stream().sorted().toList();
   }
 
   boolean isRefreshDue() {
@@ -114,12 +106,7 @@ final class ReplayOrders {
 
   /** Returns the state in which the queue starts a replay, if one is due. */
   Optional<QueueState> takeUp(String stage, String queue, QueueState state) {
-    Map<String, String> orders = notes;
-    if (!isPending(orders, stage, queue, state)) {
-      return Optional.empty();
-    }
-    String[] order = requireNonNull(orders.get(nameOf(stage, queue))).split(" ", 3);
-    return Optional.of(
-        state.replaying(Long.parseLong(order[0]), Long.parseLong(order[1]), order[2]));
+    return pending(notes, stage, queue, state)
+        .map(order -> state.replaying(order.id(), order.offset(), order.handler()));
   }
 }
