@@ -57,10 +57,5 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>
-    <dependency>
-      <groupId>dev.highwater</groupId>
-      <artifactId>local-servers</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 </project>
