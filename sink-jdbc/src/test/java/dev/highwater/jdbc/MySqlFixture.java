@@ -11,9 +11,17 @@ import org.junit.jupiter.api.BeforeEach;
 
 /** A MySQL or MariaDB database with no rows and no mirrored tables for each test. */
 abstract class MySqlFixture extends SessionFixture {
-  private static final LocalMySqlDatabase SHARED = LocalMySql.shared().createDatabase("sink");
+  private static LocalMySqlDatabase shared;
 
-  final LocalMySqlDatabase target = SHARED;
+  final LocalMySqlDatabase target = shared();
+
+  /** A static initializer would hide why the server did not start. */
+  private static synchronized LocalMySqlDatabase shared() {
+    if (shared == null) {
+      shared = LocalMySql.shared().createDatabase("sink");
+    }
+    return shared;
+  }
 
   @BeforeEach
   void emptyTheTarget() {
