@@ -31,7 +31,6 @@
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <!-- GPL 2 with the Universal FOSS Exception. A service that writes only to PostgreSQL can exclude it. -->
     <dependency>

@@ -121,7 +121,7 @@ public final class Row {
   }
 
   public boolean isUnchanged(int index) {
-    return values[index] instanceof Absent;
+    return values[index] == Absent.UNCHANGED;
   }
 
   /** Whether every column has its value. */

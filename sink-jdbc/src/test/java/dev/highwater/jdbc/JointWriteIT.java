@@ -1,10 +1,13 @@
 package dev.highwater.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.highwater.Change;
 import dev.highwater.Row;
 import dev.highwater.spi.Outcome;
+import dev.highwater.spi.SinkException;
+import dev.highwater.spi.SinkTransaction;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -61,5 +64,19 @@ class JointWriteIT extends SinkFixture {
 
     write(earlier, List.of(first.upsert("2", "2"), texts.upsert("2", "007")));
     assertThat(rows("b")).containsExactly("1|1", "2|007");
+  }
+
+  @Test
+  void aRevisedTableIsNotWrittenWithItsOldStatements() {
+    write(first.upsert("1", "1"), second.upsert("1", "1"));
+    target.execute(
+        "update highwater.tables set revision = revision + 1 where source_table = 'public.b'");
+
+    try (SinkTransaction transaction = session().begin()) {
+      assertThatThrownBy(
+              () -> transaction.write(List.of(first.upsert("2", "2"), second.upsert("2", "2"))))
+          .isInstanceOfSatisfying(
+              SinkException.class, e -> assertThat(e.kind()).isEqualTo(SinkException.Kind.PASSING));
+    }
   }
 }

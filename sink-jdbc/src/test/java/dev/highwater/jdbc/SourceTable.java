@@ -104,6 +104,11 @@ final class SourceTable {
     return new Change.Update<>(origin(row.key()), row, Optional.empty());
   }
 
+  Change<Row> insert(Object... values) {
+    Row row = new Row(schema, values);
+    return new Change.Insert<>(origin(row.key()), row);
+  }
+
   Change<Row> backfilled(Position snapshot, Object... values) {
     Row row = new Row(schema, values);
     return new Change.Backfilled<>(new Origin(schema, row.key(), snapshot, Instant.EPOCH), row);

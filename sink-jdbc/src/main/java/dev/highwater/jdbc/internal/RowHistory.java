@@ -27,6 +27,7 @@ final class RowHistory {
   /** Those since the last delete, and since the last whole row. */
   private final List<Change.Upsert<Row>> upserts = new ArrayList<>(1);
 
+  private boolean looksNew = true;
   private Position deletedAt;
   private Position rowVersion;
   private Map<String, Position> olderColumns;
@@ -45,6 +46,8 @@ final class RowHistory {
     if (!change.position().isAfter(deletedAt)) {
       return;
     }
+    looksNew &=
+        !(change instanceof Change.Delete || (change instanceof Change.Update && !hasRow()));
     if (change instanceof Change.Upsert<Row> upsert) {
       if (isWhole(upsert.row())) {
         upserts.clear();
@@ -85,9 +88,9 @@ final class RowHistory {
     return upserts.size() == 1 && mark.olderColumns().isEmpty() && isWhole(upserts.get(0).row());
   }
 
-  /** Whether it ends in an insert or a backfilled row, which the target usually lacks. */
+  /** Whether it starts with an insert or a backfilled row, which the target usually lacks. */
   boolean looksNew() {
-    return upserts.size() == 1 && !(upserts.get(0) instanceof Change.Update);
+    return looksNew;
   }
 
   Write newestRow() {

@@ -22,6 +22,11 @@ public final class Sql implements AutoCloseable {
     T read(ResultSet row) throws SQLException;
   }
 
+  /** Uses an interface that is the driver's own. */
+  public interface DriverCall<D, T> {
+    T with(D driver) throws SQLException;
+  }
+
   private interface Call<T> {
     T run() throws SQLException;
   }
@@ -124,6 +129,15 @@ public final class Sql implements AutoCloseable {
   public <T> Optional<T> first(
       String statement, RowReader<T> reader, @Nullable Object... parameters) {
     return query(statement, reader, parameters).stream().findFirst();
+  }
+
+  /** Returns nothing if the connection hides its driver, as a wrapper may. */
+  public <D, T> Optional<T> withDriver(Class<D> type, DriverCall<D, T> work) {
+    return call(
+        () ->
+            connection.isWrapperFor(type)
+                ? Optional.of(work.with(connection.unwrap(type)))
+                : Optional.empty());
   }
 
   private static void bind(PreparedStatement statement, @Nullable Object[] parameters)

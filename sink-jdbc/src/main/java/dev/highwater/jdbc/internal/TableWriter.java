@@ -8,6 +8,7 @@ import dev.highwater.jdbc.internal.TargetTable.Write;
 import dev.highwater.spi.Outcome;
 import dev.highwater.spi.SinkException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -73,10 +74,12 @@ final class TableWriter {
   private void apply(Collection<RowHistory> histories, boolean readFirst, Tally tally) {
     List<Write> deletes = new ArrayList<>();
     List<Write> upserts = new ArrayList<>();
+    BitSet probablyNew = new BitSet();
     List<RowHistory> toMerge = new ArrayList<>();
     for (RowHistory history : histories) {
       history.deletion().ifPresent(deletes::add);
       if (!readFirst && history.isPlainUpsert()) {
+        probablyNew.set(upserts.size(), history.looksNew());
         upserts.add(history.newestRow());
       } else if (history.hasRow()) {
         toMerge.add(history);
@@ -102,19 +105,13 @@ final class TableWriter {
     }
     updates.forEach((columns, rows) -> tally.wrote(update(columns, rows)));
     if (!upserts.isEmpty()) {
-      tally.wrote(upsert(upserts, !readFirst && histories.stream().allMatch(RowHistory::looksNew)));
+      tally.wrote(
+          trial ? table.insertUnlessTaken(sql, upserts) : table.upsert(sql, upserts, probablyNew));
     }
     Map<Key, RowMark> marks = new HashMap<>();
     histories.forEach(
         history -> history.newMark().ifPresent(mark -> marks.put(history.key(), mark)));
     table.mark(sql, marks);
-  }
-
-  private int upsert(List<Write> rows, boolean probablyNew) {
-    if (trial) {
-      return table.insertUnlessTaken(sql, rows);
-    }
-    return probablyNew ? table.upsertNew(sql, rows) : table.upsert(sql, rows);
   }
 
   private int update(List<Integer> columns, List<Write> rows) {
@@ -135,7 +132,7 @@ final class TableWriter {
   }
 
   private Collection<RowHistory> histories(List<Change<Row>> changes, TargetTable.Guards guards) {
-    Map<Key, RowHistory> histories = new LinkedHashMap<>();
+    Map<Key, RowHistory> histories = new LinkedHashMap<>(2 * changes.size());
     for (Change<Row> change : changes) {
       if (!guards.floor().isAfter(change.position())) {
         histories

@@ -2,6 +2,7 @@ package dev.highwater.jdbc.internal;
 
 import dev.highwater.Key;
 import dev.highwater.Position;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -40,8 +41,8 @@ public interface TargetTable {
   /** Inserts whole rows, or replaces rows of a lower version. A backfilled row also wins a tie. */
   int upsert(Sql sql, List<Write> rows);
 
-  /** As {@link #upsert}, for rows whose keys are probably all new. */
-  default int upsertNew(Sql sql, List<Write> rows) {
+  /** As {@link #upsert(Sql, List)}, given the indexes of the rows that are probably new. */
+  default int upsert(Sql sql, List<Write> rows, BitSet probablyNew) {
     return upsert(sql, rows);
   }
 

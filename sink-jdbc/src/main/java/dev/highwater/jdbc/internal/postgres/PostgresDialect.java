@@ -30,8 +30,9 @@ public final class PostgresDialect implements Dialect {
 
   /**
    * Immediate constraints fail where the row to blame can be found. Row security must fail, not
-   * hide rows. A kept plan could scan a table that was once empty. The rest makes values read the
-   * same on every server and from every JVM.
+   * hide rows. A kept plan could scan a table that was once empty, and at the default cost of a
+   * page, so would a join of a few hundred keys. The rest makes values read the same on every
+   * server and from every JVM.
    */
   static final String FOR_ROWS =
       """
@@ -39,6 +40,7 @@ public final class PostgresDialect implements Dialect {
       select set_config('row_security', 'off', true),
         set_config('plan_cache_mode', 'force_custom_plan', true),
         set_config('jit', 'off', true),
+        set_config('random_page_cost', '1', true),
         set_config('timezone', 'UTC', true),
         set_config('intervalstyle', 'postgres', true),
         set_config('lc_monetary', 'C', true),

@@ -12,6 +12,7 @@ import dev.highwater.jdbc.internal.TableRegistry;
 import dev.highwater.jdbc.internal.TargetTable;
 import dev.highwater.jdbc.internal.UnfitRowException;
 import dev.highwater.jdbc.internal.postgres.TableLayout.Slot;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.postgresql.PGConnection;
 
 /** The guarded statements on one table, each over {@link Unnest} arrays. */
 final class PostgresTable implements TargetTable {
@@ -27,8 +29,8 @@ final class PostgresTable implements TargetTable {
       "t._hw_version is null or t._hw_version < excluded._hw_version or (t._hw_version = excluded._hw_version"
           + " and substr(excluded._hw_version, 17) = decode('0000000000000000', 'hex'))";
 
-  /** With fewer rows, one more statement costs more than a plain insert saves. */
-  private static final int FEWEST_PLAIN_ROWS = 256;
+  /** With fewer rows, one more statement costs more than COPY saves. */
+  private static final int FEWEST_COPIED_ROWS = 128;
 
   private final TableLayout layout;
   private final List<Catalog.ForeignKey> foreignKeys;
@@ -41,6 +43,7 @@ final class PostgresTable implements TargetTable {
   private final Unnest wholeRows;
   private final String insert;
   private final String upsert;
+  private final String copy;
 
   PostgresTable(
       TableRegistry.Entry entry,
@@ -66,6 +69,8 @@ final class PostgresTable implements TargetTable {
             + each(written, Unnest::value)
             + "u.version from "
             + wholeRows.stream();
+    copy =
+        "copy " + table + " (" + each(wholeRows.slots(), Slot::quoted) + "_hw_version) from stdin";
     upsert =
         insert
             + " on conflict ("
@@ -137,19 +142,45 @@ final class PostgresTable implements TargetTable {
   }
 
   /**
-   * Looking first is cheaper than {@code on conflict}, and the keys are locked. The look-up has no
-   * limit, which would tempt the planner to scan the table in the hope of an early match.
+   * Looking first and then copying is cheaper than {@code on conflict}, and the keys are locked.
+   * New rows come last, since they may take a unique value that another row gives up.
    */
   @Override
-  public int upsertNew(Sql sql, List<Write> rows) {
-    if (rows.size() < FEWEST_PLAIN_ROWS) {
+  public int upsert(Sql sql, List<Write> rows, BitSet probablyNew) {
+    List<Write> fresh = probablyNew.stream().mapToObj(rows::get).toList();
+    if (fresh.size() < FEWEST_COPIED_ROWS || holdsAny(sql, fresh)) {
       return upsert(sql, rows);
     }
-    String taken =
-        "select count(*) from " + keys.stream() + " join " + table + " t on " + keys.sameKey();
-    return sql.query(taken, row -> row.getLong(1), keys.parameters(rows)).get(0) == 0
-        ? sql.update(insert, wholeRows.parameters(rows))
-        : upsert(sql, rows);
+    List<Write> others =
+        IntStream.range(0, rows.size())
+            .filter(i -> !probablyNew.get(i))
+            .mapToObj(rows::get)
+            .toList();
+    int replaced = others.isEmpty() ? 0 : upsert(sql, others);
+    return replaced
+        + sql.withDriver(
+                PGConnection.class,
+                driver -> new CopyLines(wholeRows.parameters(fresh)).send(driver, copy))
+            .orElseGet(() -> upsert(sql, fresh));
+  }
+
+  /** It has no limit, which would tempt the planner to scan the table for an early match. */
+  private boolean holdsAny(Sql sql, List<Write> rows) {
+    String count = "select count(*) from " + table + " t ";
+    Object[] columns = keys.parameters(rows);
+    Slot first = layout.key().get(0);
+    // One pass over the index is cheaper than a join, but takes a single column.
+    List<Long> found =
+        layout.key().size() == 1 && !first.column().castTo().endsWith("]")
+            ? sql.query(
+                count + "where t." + first.quoted() + " = any(" + Unnest.array(first) + ")",
+                row -> row.getLong(1),
+                columns[0])
+            : sql.query(
+                count + "join " + keys.stream() + " on " + keys.sameKey(),
+                row -> row.getLong(1),
+                columns);
+    return found.get(0) > 0;
   }
 
   @Override

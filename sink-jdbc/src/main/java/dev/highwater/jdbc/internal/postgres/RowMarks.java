@@ -1,7 +1,5 @@
 package dev.highwater.jdbc.internal.postgres;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.highwater.Key;
 import dev.highwater.Position;
 import dev.highwater.jdbc.internal.MarkBytes;
@@ -30,9 +28,7 @@ final class RowMarks {
 
   /** Reads floor and marks in one statement, so that no purge comes between them. */
   TargetTable.Guards guards(Sql sql, Collection<Key> keys) {
-    Map<ByteBuffer, Key> byStoredForm = new HashMap<>();
-    keys.forEach(key -> byStoredForm.put(ByteBuffer.wrap(MarkBytes.key(key)), key));
-    Map<Key, RowMark> marks = new HashMap<>();
+    Map<ByteBuffer, RowMark> found = new HashMap<>();
     List<byte[]> floors =
         sql.query(
             """
@@ -43,16 +39,21 @@ final class RowMarks {
             row -> {
               byte[] key = row.getBytes(2);
               if (key != null) {
-                marks.put(
-                    requireNonNull(byStoredForm.get(ByteBuffer.wrap(key))), MarkBytes.read(row, 3));
+                found.put(ByteBuffer.wrap(key), MarkBytes.read(row, 3));
               }
               return row.getBytes(1);
             },
-            byStoredForm.keySet().stream().map(ByteBuffer::array).toArray(byte[][]::new),
+            keys.stream().map(MarkBytes::key).toArray(byte[][]::new),
             tableId,
             revision);
     if (floors.isEmpty()) {
       throw TableRegistry.stale();
+    }
+    Map<Key, RowMark> marks = new HashMap<>();
+    if (!found.isEmpty()) {
+      keys.forEach(
+          key ->
+              marks.compute(key, (same, unused) -> found.get(ByteBuffer.wrap(MarkBytes.key(key)))));
     }
     return new TargetTable.Guards(Position.fromBytes(floors.get(0)), marks);
   }

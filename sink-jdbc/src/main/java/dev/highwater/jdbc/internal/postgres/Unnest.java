@@ -22,6 +22,11 @@ final class Unnest {
     this.slots = Stream.concat(layout.key().stream(), columns.stream()).distinct().toList();
   }
 
+  /** Returns the columns in the order of {@link #parameters}. */
+  List<Slot> slots() {
+    return slots;
+  }
+
   String relation() {
     return "unnest("
         + slots.stream().map(slot -> parameter(slot) + ", ").collect(joining())
@@ -41,6 +46,11 @@ final class Unnest {
 
   private static String parameter(Slot slot) {
     return slot.isBinary() ? "?::bytea[]" : "?::text[]";
+  }
+
+  /** Binds one column's values as an array of its own type. */
+  static String array(Slot slot) {
+    return parameter(slot) + "::" + slot.column().castTo() + "[]";
   }
 
   static String value(Slot slot) {
