@@ -22,8 +22,13 @@ import org.jspecify.annotations.Nullable;
 /** Routes events to queues, chains them, and sends them in order in batches of bounded size. */
 final class Publisher {
 
-  private static final int BATCH_BYTES = 1 << 20;
-  private static final int HELD_BYTES = 8 << 20;
+  /**
+   * A consumer that keeps up writes what one send brought, so a backlog goes in large ones. Beyond
+   * this, growing the network's buffers costs more than it saves.
+   */
+  private static final int BATCH_BYTES = 5 << 19;
+
+  private static final int HELD_BYTES = 4 * BATCH_BYTES;
 
   /** More than the broker adds to each message of a batch. */
   private static final int OVERHEAD_BYTES = 512;

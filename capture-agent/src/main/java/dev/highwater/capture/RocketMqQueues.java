@@ -170,14 +170,22 @@ final class RocketMqQueues implements Queues {
     MessageQueue target =
         new MessageQueue(topic, broker, Integer.parseInt(queue.substring(broker.length() + 1)));
     // Even one message goes as a batch, which the client never compresses.
-    List<Message> messages =
-        batch.stream().map(each -> new Message(topic, each.tag(), each.body())).toList();
+    List<Message> messages = batch.stream().map(each -> message(each)).toList();
     SendStatus status =
         call(client -> client.producer().send(messages, target, TIMEOUT_MILLIS)).getSendStatus();
     if (status != SendStatus.SEND_OK) {
       throw new Outage(
           "The broker " + broker + " could not store messages safely: " + status + ".");
     }
+  }
+
+  /** The other constructors add a property that only repeats the default, to wait for the disk. */
+  private Message message(Outgoing outgoing) {
+    Message message = new Message();
+    message.setTopic(topic);
+    message.setTags(outgoing.tag());
+    message.setBody(outgoing.body());
+    return message;
   }
 
   @Override

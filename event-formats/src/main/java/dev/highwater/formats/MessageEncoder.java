@@ -33,6 +33,8 @@ public final class MessageEncoder {
   private final Map<TableSchema, Prepared> prepared = new WeakHashMap<>();
   private final ByteArrayBuilder buffer = new ByteArrayBuilder(4096);
   private final String pipeline;
+  private @Nullable TableSchema lastSchema;
+  private @Nullable Prepared last;
 
   /** Writes {@code pipeline} as each change's {@code source.name}. */
   public MessageEncoder(String pipeline) {
@@ -44,7 +46,6 @@ public final class MessageEncoder {
       return Parts.encode(part, envelope.link());
     }
     try (JsonGenerator json = Json.FACTORY.createGenerator(buffer)) {
-
       json.writeStartObject();
       json.writeObjectFieldStart("highwater");
       json.writeNumberField("v", Json.FORMAT_VERSION);
@@ -103,7 +104,6 @@ public final class MessageEncoder {
       json.writeStringField("signal", "backfill-end");
       json.writeNumberField("backfill", end.id());
       writePosition(json, "pos", end.firstSnapshot());
-
       Json.writeTexts(json, "tables", List.of(end.table()));
     }
   }
@@ -168,9 +168,19 @@ public final class MessageEncoder {
     Json.writeNumbers(json, field, position.epoch(), position.commit(), position.ordinal());
   }
 
+  /** Rows come in runs of one table, and comparing two schemas that are equal is slow. */
+  @SuppressWarnings("ReferenceEquality")
+  private Prepared prepared(TableSchema schema) {
+    if (last == null || schema != lastSchema) {
+      last = prepared.computeIfAbsent(schema, Prepared::new);
+      lastSchema = schema;
+    }
+    return last;
+  }
+
   private void writeSchema(JsonGenerator json, TableSchema schema) throws IOException {
     json.writeFieldName("table");
-    json.writeRawValue(prepared.computeIfAbsent(schema, Prepared::new).block());
+    json.writeRawValue(prepared(schema).block());
   }
 
   private void writeRow(JsonGenerator json, String field, @Nullable Row row) throws IOException {
@@ -179,7 +189,7 @@ public final class MessageEncoder {
       json.writeNull();
       return;
     }
-    List<SerializedString> names = prepared.computeIfAbsent(row.schema(), Prepared::new).names();
+    List<SerializedString> names = prepared(row.schema()).names();
     json.writeStartObject();
     for (int i = 0; i < names.size(); i++) {
       if (!row.isUnchanged(i)) {

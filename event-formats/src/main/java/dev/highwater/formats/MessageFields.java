@@ -127,8 +127,12 @@ final class MessageFields {
     TableSchema table = schema();
     @Nullable Object[] values = new Object[table.fields().size()];
     Arrays.fill(values, Row.UNCHANGED);
+    int index = -1;
     for (Cell cell : cells) {
-      int index = table.indexOf(cell.column());
+      // The encoder writes the columns in order, which spares a look-up.
+      if (++index == values.length || !table.fields().get(index).name().equals(cell.column())) {
+        index = table.indexOf(cell.column());
+      }
       if (index < 0) {
         throw new IllegalArgumentException("the column " + cell.column() + " has no type");
       }
