@@ -1,6 +1,5 @@
 package dev.highwater.test;
 
-
 import dev.highwater.runtime.internal.Plan;
 import dev.highwater.runtime.internal.binding.HandlerSpec;
 import dev.highwater.spi.Dedupe;

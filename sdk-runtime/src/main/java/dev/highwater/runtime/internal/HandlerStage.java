@@ -1,6 +1,5 @@
 package dev.highwater.runtime.internal;
 
-
 import dev.highwater.Change;
 import dev.highwater.Notice;
 import dev.highwater.Position;

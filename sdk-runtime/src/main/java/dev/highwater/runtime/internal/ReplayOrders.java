@@ -1,6 +1,5 @@
 package dev.highwater.runtime.internal;
 
-
 import dev.highwater.spi.Checkpoint;
 import dev.highwater.spi.Ledger;
 import java.time.Duration;
