@@ -3,6 +3,7 @@ package dev.highwater.cli;
 import dev.highwater.TableName;
 import dev.highwater.cli.config.Configuration;
 import dev.highwater.cli.config.Need;
+import dev.highwater.cli.text.Words;
 import dev.highwater.runtime.Applied;
 import dev.highwater.runtime.Highwater;
 import dev.highwater.spi.SinkException;
@@ -18,14 +19,18 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 @Command(
     name = "apply",
     description = "Apply JSON Lines files of events to the target, with no broker and no source.")
 final class ApplyCommand implements Callable<Integer> {
   private static final String STANDARD_INPUT = "-";
+
+  @Spec CommandSpec spec = CommandSpec.create();
 
   @Mixin final ConfigurationFile file = new ConfigurationFile();
 
@@ -56,7 +61,7 @@ final class ApplyCommand implements Callable<Integer> {
     for (String name : events) {
       if (!name.equals(STANDARD_INPUT)
           && (!Files.isReadable(Path.of(name)) || Files.isDirectory(Path.of(name)))) {
-        System.err.println(name + " is not a file that can be read. Nothing was applied.");
+        complain(name + " is not a file that can be read. Nothing was applied.");
         return ExitCode.USAGE;
       }
     }
@@ -65,7 +70,9 @@ final class ApplyCommand implements Callable<Integer> {
       finished = finished && apply(pipeline, name);
     }
     if (finished) {
-      System.out.println(applied + " applied, " + stale + " stale, " + parked + " parked");
+      spec.commandLine()
+          .getOut()
+          .println(applied + " applied, " + stale + " stale, " + parked + " parked");
     }
     return finished && parked == 0 && !warned ? ExitCode.OK : ExitCode.SOFTWARE;
   }
@@ -80,17 +87,21 @@ final class ApplyCommand implements Callable<Integer> {
       stale += result.stale();
       parked += result.parked().size();
       warned |= !result.warnings().isEmpty();
-      result.warnings().forEach(warning -> System.err.println(shown + ": " + warning));
+      result.warnings().forEach(warning -> complain(shown + ": " + warning));
       result
           .parked()
-          .forEach(
-              line -> System.err.println(shown + ", line " + line.number() + ": " + line.cause()));
+          .forEach(line -> complain(shown + ", line " + line.number() + ": " + line.cause()));
       return true;
     } catch (IOException e) {
-      System.err.println(shown + " cannot be read: " + e.getMessage() + ".");
+      complain(shown + " cannot be read: " + e.getMessage() + ".");
     } catch (SinkException e) {
-      System.err.println(shown + ": " + e.getMessage());
+      complain(shown + ": " + e.getMessage());
     }
     return false;
+  }
+
+  /** A cause may quote an event. */
+  private void complain(String text) {
+    text.lines().map(Words::harmless).forEach(spec.commandLine().getErr()::println);
   }
 }

@@ -12,13 +12,17 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 @Command(
     name = "backfill",
     description = "Ask the running agent to copy tables again, for every consumer.")
 final class BackfillCommand implements Callable<Integer> {
+  @Spec CommandSpec spec = CommandSpec.create();
+
   @Mixin final ConfigurationFile file = new ConfigurationFile();
 
   @Parameters(
@@ -35,16 +39,18 @@ final class BackfillCommand implements Callable<Integer> {
   Duration timeout = Duration.ZERO;
 
   @Override
-  public Integer call() throws Exception {
+  public Integer call() throws InterruptedException {
     try (RemoteAgent agent = Wiring.of(file.read()).agent()) {
       List<TableName> taken = agent.backfill(tables, timeout);
-      System.out.println(
-          taken.isEmpty()
-              ? "Every table has backfill: never. Name the ones to copy."
-              : "The agent copies "
-                  + taken.stream().map(TableName::toString).collect(joining(", "))
-                  + ". To follow that, run: highwater wait "
-                  + file.path);
+      spec.commandLine()
+          .getOut()
+          .println(
+              taken.isEmpty()
+                  ? "Every table has backfill: never. Name the ones to copy."
+                  : "The agent copies "
+                      + taken.stream().map(TableName::toString).collect(joining(", "))
+                      + ". To follow that, run: highwater wait "
+                      + file.path);
       return taken.isEmpty() ? ExitCode.SOFTWARE : ExitCode.OK;
     } catch (IllegalArgumentException wrongTable) {
       throw new ConfigurationException(String.valueOf(wrongTable.getMessage()));

@@ -4,6 +4,7 @@ import dev.highwater.cli.config.Broker;
 import dev.highwater.cli.config.Configuration;
 import dev.highwater.servers.Ports;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -38,7 +39,7 @@ final class BrokerAddress {
     return port;
   }
 
-  static Broker find(Configuration configuration) throws IOException {
+  static Broker find(Configuration configuration) {
     if (configuration.broker().isPresent()) {
       return configuration.broker().get();
     }
@@ -65,13 +66,21 @@ final class BrokerAddress {
     }
   }
 
-  private static Optional<Integer> lastPort(Configuration configuration) throws IOException {
+  private static Optional<Integer> lastPort(Configuration configuration) {
     try {
       return Optional.of(Files.readString(file(configuration)))
           .filter(text -> text.matches("[1-5]\\d{4}"))
           .map(Integer::valueOf);
     } catch (NoSuchFileException neverStarted) {
       return Optional.empty();
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          "Cannot read "
+              + file(configuration)
+              + " ("
+              + e
+              + "). Run this as the user of highwater run.",
+          e);
     }
   }
 

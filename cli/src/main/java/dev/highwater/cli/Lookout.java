@@ -4,12 +4,12 @@ import dev.highwater.cli.config.Broker;
 import dev.highwater.cli.config.Configuration;
 import dev.highwater.cli.config.ConfigurationException;
 import dev.highwater.cli.config.Need;
+import dev.highwater.cli.config.Sections;
 import dev.highwater.cli.status.Look;
 import dev.highwater.cli.status.Looks;
 import dev.highwater.cli.status.Readings;
 import dev.highwater.runtime.RemoteAgent;
 import dev.highwater.runtime.RemoteControl;
-import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -62,17 +62,17 @@ final class Lookout {
             ? source.look(from -> Look.at(Wiring.capture(from)::logUse))
             : Look.skipped("another producer reads it"),
         hasBroker
-            ? Look.through(() -> running(common).agent(), RemoteAgent::heartbeat)
+            ? Look.through(() -> Wiring.ofRunning(common).agent(), RemoteAgent::heartbeat)
             : Look.skipped(none),
         hasBroker
-            ? target.look(to -> Look.through(() -> both(running(to)), Both::queues))
+            ? target.look(to -> Look.through(() -> both(Wiring.ofRunning(to)), Both::queues))
             : Look.skipped(none),
         target.look(to -> Look.through(() -> Wiring.attachToTarget(to), Readings.Target::of)));
   }
 
   /** Machines that share a file may each have only their own side's passwords. */
   private Side side(Need need, String section) {
-    if (!Configuration.hasSection(file.path, section)) {
+    if (!Sections.has(file.path, need)) {
       return new Side(Optional.empty(), false, "the file has no " + section + " section");
     }
     try {
@@ -81,15 +81,6 @@ final class Lookout {
       return new Side(
           Optional.empty(), true, String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
     }
-  }
-
-  private static Wiring running(Configuration configuration) throws IOException {
-    Wiring wiring = Wiring.of(configuration);
-    Optional<String> absence = BrokerAddress.absence(configuration);
-    if (absence.isPresent()) {
-      throw new IllegalStateException(absence.get());
-    }
-    return wiring;
   }
 
   private static Both both(Wiring wiring) {

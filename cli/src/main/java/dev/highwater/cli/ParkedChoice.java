@@ -2,7 +2,7 @@ package dev.highwater.cli;
 
 import dev.highwater.TableName;
 import dev.highwater.cli.config.ConfigurationException;
-import dev.highwater.cli.status.Words;
+import dev.highwater.cli.text.Words;
 import dev.highwater.runtime.ParkedChanges;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;

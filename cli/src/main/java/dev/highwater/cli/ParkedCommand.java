@@ -4,7 +4,7 @@ import dev.highwater.Change;
 import dev.highwater.Row;
 import dev.highwater.cli.config.ConfigurationException;
 import dev.highwater.cli.config.Need;
-import dev.highwater.cli.status.Words;
+import dev.highwater.cli.text.Words;
 import dev.highwater.runtime.ParkedChanges;
 import dev.highwater.runtime.RemoteControl;
 import java.util.HashSet;
@@ -183,8 +183,8 @@ final class ParkedCommand {
               : "Discarded " + Words.count(gone.sum(), "change") + ".");
       if (mirrors.sum() > 0) {
         say(
-            "Rows may differ from the source until they change again. To find them, run: highwater verify "
-                + choice.file.path);
+            "Rows may differ from the source until they change again. To find them, "
+                + choice.file.howToVerify(""));
       }
       return ExitCode.OK;
     }

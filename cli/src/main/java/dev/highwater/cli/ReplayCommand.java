@@ -3,19 +3,22 @@ package dev.highwater.cli;
 import dev.highwater.cli.config.ConfigurationException;
 import dev.highwater.cli.config.Need;
 import dev.highwater.runtime.RemoteControl;
-import java.io.IOException;
 import java.time.Instant;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 @Command(
     name = "replay",
     description =
         "Deliver the broker's messages again to this consumer's handlers, past their marks.")
 final class ReplayCommand implements Callable<Integer> {
+  @Spec CommandSpec spec = CommandSpec.create();
+
   @Mixin final ConfigurationFile file = new ConfigurationFile();
 
   @Option(
@@ -30,8 +33,8 @@ final class ReplayCommand implements Callable<Integer> {
   String handler = "";
 
   @Override
-  public Integer call() throws IOException {
-    try (RemoteControl pipeline = Wiring.of(file.read(Need.TARGET)).pipeline().attach()) {
+  public Integer call() {
+    try (RemoteControl pipeline = Wiring.ofRunning(file.read(Need.TARGET)).pipeline().attach()) {
       if (handler.isEmpty()) {
         pipeline.replay(since);
       } else {
@@ -40,13 +43,15 @@ final class ReplayCommand implements Callable<Integer> {
     } catch (IllegalArgumentException refusal) {
       throw new ConfigurationException(String.valueOf(refusal.getMessage()));
     }
-    System.out.println(
-        "Changes since "
-            + since
-            + " are delivered again as soon as the consumer runs."
-            + (handler.isEmpty()
-                ? " Mirrored rows never go back to an older version; to repair them, run highwater verify --repair."
-                : ""));
+    spec.commandLine()
+        .getOut()
+        .println(
+            "Changes since "
+                + since
+                + " are delivered again as soon as the consumer runs."
+                + (handler.isEmpty()
+                    ? " Mirrored rows never go back to an older version; to repair them, run highwater verify --repair."
+                    : ""));
     return ExitCode.OK;
   }
 }

@@ -4,23 +4,21 @@ import dev.highwater.TableName;
 import dev.highwater.TablePattern;
 import dev.highwater.capture.CaptureRefusedException;
 import dev.highwater.capture.spi.Outage;
-import dev.highwater.cli.config.Broker;
 import dev.highwater.cli.config.Configuration;
 import dev.highwater.cli.config.ConfigurationException;
 import dev.highwater.cli.config.Need;
 import dev.highwater.cli.config.Source;
 import dev.highwater.cli.config.Target;
+import dev.highwater.cli.text.Words;
 import dev.highwater.cli.verify.Findings;
 import dev.highwater.cli.verify.Findings.Outcome;
 import dev.highwater.cli.verify.Verifier;
-import dev.highwater.runtime.Highwater;
 import dev.highwater.runtime.ParkedChanges;
 import dev.highwater.runtime.RemoteAgent;
+import dev.highwater.runtime.RemoteControl;
 import dev.highwater.spi.KeyRange;
 import dev.highwater.spi.SinkSession;
-import java.io.IOException;
 import java.io.PrintWriter;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -47,9 +45,6 @@ final class VerifyCommand implements Callable<Integer> {
 
   /** Progress is read from BigQuery only twice a minute, since each reading is billed. */
   private static final Duration BIGQUERY_TIMEOUT = Duration.ofMinutes(2);
-
-  /** For reading parked changes alone. Nothing connects to it. */
-  private static final Broker NO_BROKER = Broker.at("127.0.0.1:1");
 
   @Spec CommandSpec spec = CommandSpec.create();
 
@@ -120,7 +115,7 @@ final class VerifyCommand implements Callable<Integer> {
             new Verifier(
                 () -> Wiring.source(source).rows(source.rules()),
                 session,
-                () -> pipeline(configuration),
+                () -> attach(configuration),
                 () -> BrokerAddress.absence(configuration),
                 options)) {
       List<TableName> mirrored = verifier.tables(target.tables());
@@ -139,14 +134,11 @@ final class VerifyCommand implements Callable<Integer> {
     }
   }
 
-  private static Highwater pipeline(Configuration configuration) {
-    try {
-      return BrokerAddress.absence(configuration).isPresent()
-          ? new Wiring(configuration, NO_BROKER).pipeline()
-          : Wiring.of(configuration).pipeline();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  /** With no broker to ask, the target still tells what is parked. */
+  private static RemoteControl attach(Configuration configuration) {
+    return BrokerAddress.absence(configuration).isPresent()
+        ? Wiring.attachToTarget(configuration)
+        : Wiring.of(configuration).pipeline().attach();
   }
 
   private List<TableName> choose(List<TableName> mirrored, List<TablePattern> wanted) {
@@ -205,17 +197,15 @@ final class VerifyCommand implements Callable<Integer> {
     out.println(
         String.format(
             Locale.ROOT,
-            "%s: %,d %s of %,d %s in %.1f s.",
+            "%s: %s of %s in %.1f s.",
             switch (worst) {
               case EQUAL -> "Equal";
               case REPAIRED -> "Repaired, and now equal";
               case UNKNOWN -> "Could not tell";
               case DIFFERENT -> "Not equal";
             },
-            rows,
-            rows == 1 ? "row" : "rows",
-            chosen.size(),
-            chosen.size() == 1 ? "table" : "tables",
+            Words.count(rows, "row"),
+            Words.count(chosen.size(), "table"),
             (System.nanoTime() - start) / 1e9));
     return good ? ExitCode.OK : ExitCode.SOFTWARE;
   }

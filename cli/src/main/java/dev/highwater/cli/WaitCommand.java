@@ -3,10 +3,9 @@ package dev.highwater.cli;
 import dev.highwater.cli.config.Configuration;
 import dev.highwater.cli.config.Need;
 import dev.highwater.cli.status.Readings;
-import dev.highwater.cli.status.Words;
+import dev.highwater.cli.text.Words;
 import dev.highwater.runtime.RemoteControl;
 import dev.highwater.spi.SinkException;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -47,7 +46,7 @@ final class WaitCommand implements Callable<Integer> {
   private long discarded;
 
   @Override
-  public Integer call() throws Exception {
+  public Integer call() throws InterruptedException {
     Configuration configuration = file.read(Need.TARGET);
     Instant deadline = Instant.now().plus(timeout);
     ScheduledExecutorService reporter = Executors.newSingleThreadScheduledExecutor();
@@ -74,14 +73,15 @@ final class WaitCommand implements Callable<Integer> {
         .println(
             discarded == 0
                 ? "Caught up."
-                : "Caught up, but for %s. To make up for what was discarded, run: highwater verify %s --repair"
-                    .formatted(Words.count(discarded, "discarded change"), file.path));
+                : "Caught up, but for %s. To make up for what was discarded, %s"
+                    .formatted(
+                        Words.count(discarded, "discarded change"), file.howToVerify(" --repair")));
     return ExitCode.OK;
   }
 
   /** The parts start in any order, so a broker or a target that is not there yet is waited for. */
   private boolean isCaughtUp(Configuration configuration, Instant deadline)
-      throws IOException, InterruptedException {
+      throws InterruptedException {
     try {
       Wiring wiring = Wiring.of(configuration);
       try (RemoteControl pipeline = wiring.pipeline().attach();

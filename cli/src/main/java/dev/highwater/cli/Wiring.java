@@ -18,24 +18,35 @@ import dev.highwater.runtime.RemoteAgent;
 import dev.highwater.runtime.RemoteControl;
 import dev.highwater.runtime.RocketMq;
 import dev.highwater.spi.Sink;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Turns a configuration into calls of the library. */
 record Wiring(Configuration configuration, Broker broker) {
 
-  /** For a command that joins what is running. */
-  static Wiring of(Configuration configuration) throws IOException {
+  /** For a command that joins what is running, and can wait for its broker. */
+  static Wiring of(Configuration configuration) {
     return new Wiring(configuration, BrokerAddress.find(configuration));
+  }
+
+  /** As {@link #of}, and fails at once if the broker was embedded in a run that has stopped. */
+  static Wiring ofRunning(Configuration configuration) {
+    Wiring wiring = of(configuration);
+    Optional<String> absence = BrokerAddress.absence(configuration);
+    if (absence.isPresent()) {
+      throw new IllegalStateException(absence.get());
+    }
+    return wiring;
   }
 
   /** For a command that uses only the target, and so works with no broker, even in the file. */
   static RemoteControl attachToTarget(Configuration configuration) {
     // A feed connects only when it is asked something.
-    Broker unused = configuration.broker().orElseGet(() -> Broker.at("127.0.0.1:1"));
-    return new Wiring(configuration, unused).pipeline().attach();
+    return new Wiring(configuration, configuration.broker().orElse(Broker.UNUSED))
+        .pipeline()
+        .attach();
   }
 
   /** Returns the agent's settings, but for its broker. */

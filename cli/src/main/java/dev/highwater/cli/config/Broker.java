@@ -15,8 +15,8 @@ public record Broker(
     Optional<Integer> queues,
     Optional<String> instanceId) {
 
-  /** Lets builders judge the other keys when the address is wrong too. Nothing connects to it. */
-  private static final String ANY_ADDRESS = "127.0.0.1:1";
+  /** Stands in where a builder must be given a broker and will not connect to it. */
+  public static final Broker UNUSED = at("127.0.0.1:1");
 
   /** Returns the defaults, for the broker at this address. */
   public static Broker at(String nameServer) {
@@ -45,7 +45,8 @@ public record Broker(
   static Optional<Broker> read(Section section, Path folder, boolean produces, boolean consumes) {
     Optional<BrokerAccess> address =
         section.require("name-server", "Write it like 127.0.0.1:9876.").as(BrokerAccess::at);
-    BrokerAccess signed = signed(section, address.orElseGet(() -> BrokerAccess.at(ANY_ADDRESS)));
+    // With a wrong address, the other keys are still judged.
+    BrokerAccess signed = signed(section, address.orElse(UNUSED.access()));
     BrokerAccess access =
         section.get("tls-ca").as(file -> signed.tls(folder.resolve(file))).orElse(signed);
     RocketMq rules = RocketMq.at(access);

@@ -93,14 +93,6 @@ public record Configuration(
         stateDir);
   }
 
-  /** Whether a file that {@link #read} accepts has this key at its top. */
-  public static boolean hasSection(Path file, String key) {
-    Setting root =
-        new Setting(
-            "", 1, YamlFile.parse(file), false, new Variables(Map.of()), new Problems(file));
-    return Section.named(root).containsKey(key);
-  }
-
   private static Setting section(Section root, String key, boolean needed, String contents) {
     return needed
         ? root.require(key, "This command needs the section, with " + contents + ".")

@@ -1,5 +1,7 @@
 package dev.highwater.cli.config;
 
+import static dev.highwater.TablePattern.anyMatches;
+
 import dev.highwater.TableName;
 import dev.highwater.TablePattern;
 import dev.highwater.capture.TableRules;
@@ -122,10 +124,6 @@ final class TableSelection {
 
   private TableName destination(TableName table) {
     return renames.getOrDefault(table, table);
-  }
-
-  private static boolean anyMatches(List<TablePattern> patterns, TableName table) {
-    return patterns.stream().anyMatch(pattern -> pattern.matches(table));
   }
 
   private static TableName oneTable(String text) {

@@ -1,5 +1,6 @@
 package dev.highwater.cli.doctor;
 
+import dev.highwater.cli.text.Words;
 import dev.highwater.spi.Check.Finding;
 import dev.highwater.spi.Verdict;
 import java.io.PrintWriter;
@@ -44,12 +45,8 @@ public final class Report {
 
   /** Prints the totals, and returns whether there was no problem. */
   public boolean finish() {
-    out.printf("%n%s, %s.%n", counted(problems, "problem"), counted(warnings, "warning"));
+    out.printf("%n%s, %s.%n", Words.count(problems, "problem"), Words.count(warnings, "warning"));
     out.flush();
     return problems == 0;
-  }
-
-  private static String counted(int count, String noun) {
-    return count + " " + noun + (count == 1 ? "" : "s");
   }
 }

@@ -21,13 +21,13 @@ public final class Charts {
     if (history.size() > WIDTH) {
       history.removeFirst();
     }
-    return line("slot lag", Readings::slotLag, Words::bytes)
+    return line("slot lag", Readings::slotLag, Figures::bytes)
         + line(
             "backlog", Readings::backlog, messages -> String.format(Locale.ROOT, "%,d", messages))
         + line(
             "delay",
             readings -> readings.delay().map(Duration::toMillis),
-            millis -> Words.time(Duration.ofMillis(millis)));
+            millis -> Figures.time(Duration.ofMillis(millis)));
   }
 
   /** A figure that was not known leaves a gap. */

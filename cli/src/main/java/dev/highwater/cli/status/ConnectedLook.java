@@ -1,6 +1,7 @@
 package dev.highwater.cli.status;
 
 import dev.highwater.spi.SinkException;
+import java.io.UncheckedIOException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -51,7 +52,10 @@ final class ConnectedLook<C extends AutoCloseable, T> implements Look<T> {
     } catch (Exception e) {
       LOG.debug("A look failed.", e);
       thread.execute(this::disconnect);
-      boolean foreseen = e instanceof SinkException || e instanceof IllegalStateException;
+      boolean foreseen =
+          e instanceof SinkException
+              || e instanceof IllegalStateException
+              || e instanceof UncheckedIOException;
       return new Seen.Failed<>(foreseen ? String.valueOf(e.getMessage()) : e.toString());
     }
   }

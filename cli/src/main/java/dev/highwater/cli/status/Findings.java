@@ -2,6 +2,7 @@ package dev.highwater.cli.status;
 
 import dev.highwater.TableName;
 import dev.highwater.capture.LogUse;
+import dev.highwater.cli.text.Words;
 import dev.highwater.runtime.Backlog;
 import dev.highwater.runtime.RemoteAgent;
 import dev.highwater.runtime.RemoteAgent.Heartbeat;
@@ -17,13 +18,13 @@ import java.util.stream.Stream;
 
 /** Judges readings. Where one failure explains another, only the first is a finding. */
 final class Findings {
-  static final long LAG_WARNING = 100_000_000;
-  static final long LAG_CRITICAL = 1_000_000_000;
+  private static final long LAG_WARNING = 100_000_000;
+  private static final long LAG_CRITICAL = 1_000_000_000;
 
   /** An agent with very many tables sends a heartbeat only every 10 seconds. */
-  static final Duration SILENCE = Duration.ofSeconds(15);
+  private static final Duration SILENCE = Duration.ofSeconds(15);
 
-  static final Duration DELAY_WARNING = Duration.ofSeconds(30);
+  private static final Duration DELAY_WARNING = Duration.ofSeconds(30);
 
   private final Readings readings;
   private final String file;
@@ -119,7 +120,7 @@ final class Findings {
     } else if (silence.isPresent()) {
       stuck(
           Leg.AGENT,
-          "the agent, which has sent no heartbeat for " + Words.time(silence.get()),
+          "the agent, which has sent no heartbeat for " + Figures.time(silence.get()),
           start);
     }
     for (String obstacle : readings.heartbeat().map(Heartbeat::obstacles).orElse(List.of())) {
@@ -148,7 +149,7 @@ final class Findings {
       add(
           Leg.LOG,
           lag >= LAG_CRITICAL ? Level.CRITICAL : Level.WARNING,
-          "The agent is " + Words.bytes(lag) + " behind the source's log.",
+          "The agent is " + Figures.bytes(lag) + " behind the source's log.",
           "The source must keep that log until the agent has read it, so watch its disk.");
     }
     if (has(Leg.SINK)) {
@@ -165,7 +166,7 @@ final class Findings {
           Level.WARNING,
           "The sink is %s behind in queue %s, with %s waiting."
               .formatted(
-                  Words.time(slow.get(0).waited()),
+                  Figures.time(slow.get(0).waited()),
                   slow.get(0).queue(),
                   Words.count(slow.get(0).messages(), "message")),
           "If that does not shrink, look for locks on the target, and read the sink's log.");
@@ -179,7 +180,7 @@ final class Findings {
                   add(
                       Leg.AGENT,
                       Level.WARNING,
-                      "Changes reach the broker " + Words.time(delay) + " after their commit.",
+                      "Changes reach the broker " + Figures.time(delay) + " after their commit.",
                       "If that does not shrink, the agent's log says what it waits for, such as a lock on the source. Or the source's clock is behind this machine's."));
     }
   }
@@ -214,7 +215,7 @@ final class Findings {
       add(
           Leg.TARGET,
           Level.WARNING,
-          "The target has no whole copy of " + Words.some(lacking) + ".",
+          "The target has no whole copy of " + Figures.some(lacking) + ".",
           "One may be in the backlog, and a sink asks for one unless backfill is never. If this lasts, run: highwater backfill %s %s"
               .formatted(file, lacking.get(0)));
     }
@@ -223,7 +224,7 @@ final class Findings {
       add(
           Leg.TARGET,
           Level.WARNING,
-          "The target waits for the backfill of " + Words.some(underWay) + ".",
+          "The target waits for the backfill of " + Figures.some(underWay) + ".",
           run("wait"));
     }
   }

@@ -1,5 +1,6 @@
 package dev.highwater.cli.status;
 
+import dev.highwater.cli.text.Words;
 import dev.highwater.runtime.Backlog;
 import dev.highwater.runtime.RemoteAgent;
 import dev.highwater.runtime.RemoteAgent.Heartbeat;
@@ -37,7 +38,7 @@ record Leg(String name, Level level, String summary) {
               Findings.isLate(queue.waited()) ? Level.WARNING : Level.OK,
               Words.count(queue.messages(), "message")
                   + " waiting, delay "
-                  + Words.time(queue.delay())));
+                  + Figures.time(queue.delay())));
     }
     legs.add(
         readings.queues().value().isPresent() && readings.backlogs().isEmpty()
@@ -89,8 +90,8 @@ record Leg(String name, Level level, String summary) {
             retained ->
                 "slot lag %s, retained %s"
                     .formatted(
-                        readings.slotLag().map(Words::bytes).orElse("not known"),
-                        Words.bytes(retained)))
+                        readings.slotLag().map(Figures::bytes).orElse("not known"),
+                        Figures.bytes(retained)))
         .orElse("nothing is retained");
   }
 
@@ -104,13 +105,13 @@ record Leg(String name, Level level, String summary) {
     List<String> copies =
         beat.backfills().stream()
             .sorted(Comparator.comparingLong(RemoteAgent.Backfill::rows).reversed())
-            .map(Words::progress)
+            .map(Figures::progress)
             .toList();
     return "heartbeat %s ago, %s%s"
         .formatted(
-            Words.time(readings.heartbeatAge().orElseThrow()),
+            Figures.time(readings.heartbeatAge().orElseThrow()),
             Words.count(beat.tables().size(), "table"),
-            copies.isEmpty() ? "" : ", copying " + Words.some(copies));
+            copies.isEmpty() ? "" : ", copying " + Figures.some(copies));
   }
 
   private static String broker(Readings readings) {
@@ -127,7 +128,7 @@ record Leg(String name, Level level, String summary) {
 
   private static String sink(Readings readings) {
     return readings.sinks().map(sinks -> sinks + " running").orElse("running or not")
-        + readings.delay().map(delay -> ", end-to-end delay " + Words.time(delay)).orElse("");
+        + readings.delay().map(delay -> ", end-to-end delay " + Figures.time(delay)).orElse("");
   }
 
   private static String target(Readings.Target target, Readings readings) {

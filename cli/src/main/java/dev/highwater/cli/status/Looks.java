@@ -30,7 +30,7 @@ public record Looks(
 
   private static <T> CompletableFuture<Seen<T>> bounded(
       Look<T> look, String server, Duration timeout) {
-    Seen<T> late = new Seen.Failed<>(server + " gave no answer in " + Words.time(timeout) + ".");
+    Seen<T> late = new Seen.Failed<>(server + " gave no answer in " + Figures.time(timeout) + ".");
     return look.ask().copy().completeOnTimeout(late, timeout.toMillis(), TimeUnit.MILLISECONDS);
   }
 

@@ -35,9 +35,6 @@ public record Readings(
       List<TableName> incomplete,
       boolean otherProducers,
       List<String> losses) {
-    public Queues(List<Backlog> backlogs, OptionalInt sinks, List<TableName> incomplete) {
-      this(backlogs, sinks, incomplete, false, List.of());
-    }
 
     public static Queues of(Progress pipeline, List<TableName> captured) {
       boolean others = pipeline.readsOtherProducers();

@@ -3,6 +3,7 @@ package dev.highwater.cli.status;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.highwater.cli.text.Words;
 import dev.highwater.runtime.RemoteAgent;
 import java.time.Duration;
 import java.util.ArrayList;

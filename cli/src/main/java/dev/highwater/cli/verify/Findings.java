@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.highwater.Key;
 import dev.highwater.TableName;
+import dev.highwater.cli.text.Words;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -183,12 +184,7 @@ public final class Findings {
     }
     notes.stream().flatMap(String::lines).forEach(details::add);
     List<String> lines = new ArrayList<>();
-    lines.add(
-        table
-            + ": "
-            + counted(rows(), rows() == 1 ? "row" : "rows")
-            + ", "
-            + String.join(", ", totals));
+    lines.add(table + ": " + Words.count(rows(), "row") + ", " + String.join(", ", totals));
     details.forEach(line -> lines.add("  " + line));
     // Names and keys are the users' text, which must not steer a terminal.
     return lines.stream().map(line -> line.replaceAll("\\p{Cc}", "?")).toList();

@@ -2,7 +2,6 @@ package dev.highwater.cli.verify;
 
 import dev.highwater.Key;
 import dev.highwater.TableName;
-import dev.highwater.runtime.Highwater;
 import dev.highwater.runtime.ParkedChanges;
 import dev.highwater.runtime.RemoteControl;
 import dev.highwater.spi.Deadline;
@@ -27,7 +26,7 @@ final class PipelineWatch implements CatchUp, AutoCloseable {
   /** What a producer that sends no heartbeats gets to bring a commit to the broker. */
   private static final Duration PRODUCER_LAG = Duration.ofSeconds(3);
 
-  private final Supplier<Highwater> pipeline;
+  private final Supplier<RemoteControl> pipeline;
   private final Supplier<Optional<String>> absence;
 
   private final Duration timeout;
@@ -35,7 +34,7 @@ final class PipelineWatch implements CatchUp, AutoCloseable {
   private @Nullable String holdUp;
 
   PipelineWatch(
-      Supplier<Highwater> pipeline, Supplier<Optional<String>> absence, Duration timeout) {
+      Supplier<RemoteControl> pipeline, Supplier<Optional<String>> absence, Duration timeout) {
 
     this.absence = absence;
     this.pipeline = pipeline;
@@ -126,7 +125,7 @@ final class PipelineWatch implements CatchUp, AutoCloseable {
 
   private RemoteControl control() {
     if (control == null) {
-      control = pipeline.get().attach();
+      control = pipeline.get();
     }
     return control;
   }

@@ -6,8 +6,8 @@ import dev.highwater.capture.CaptureRefusedException;
 import dev.highwater.capture.spi.Outage;
 import dev.highwater.capture.spi.SourceRows;
 import dev.highwater.cli.config.ConfigurationException;
-import dev.highwater.runtime.Highwater;
 import dev.highwater.runtime.ParkedChanges;
+import dev.highwater.runtime.RemoteControl;
 import dev.highwater.spi.KeyRange;
 import dev.highwater.spi.MirroredTable;
 import dev.highwater.spi.SinkException;
@@ -47,7 +47,7 @@ public final class Verifier implements AutoCloseable {
   public Verifier(
       Supplier<SourceRows> sources,
       SinkSession target,
-      Supplier<Highwater> pipeline,
+      Supplier<RemoteControl> pipeline,
       Supplier<Optional<String>> absence,
       Options options) {
     this.sources = sources;

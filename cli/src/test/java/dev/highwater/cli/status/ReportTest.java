@@ -190,7 +190,8 @@ class ReportTest {
   void anIncompleteTableIsBeingCopiedOrNeedsACopy() {
     queues =
         new Seen.Found<>(
-            new Readings.Queues(List.of(queue(0, 0, 1)), OptionalInt.of(1), List.of(ORDERS)));
+            new Readings.Queues(
+                List.of(queue(0, 0, 1)), OptionalInt.of(1), List.of(ORDERS), false, List.of()));
     assertOnly(Level.WARNING, "The target has no whole copy of public.orders.");
     agent = beat(1, List.of(new Backfill(ORDERS, 4_000, 10_000)), List.of());
     assertOnly(Level.WARNING, "The target waits for the backfill of public.orders.");
@@ -282,7 +283,7 @@ class ReportTest {
 
   private static Seen<Readings.Queues> queues(int sinks, Backlog... backlogs) {
     return new Seen.Found<>(
-        new Readings.Queues(List.of(backlogs), OptionalInt.of(sinks), List.of()));
+        new Readings.Queues(List.of(backlogs), OptionalInt.of(sinks), List.of(), false, List.of()));
   }
 
   private static Backlog queue(long messages, long waited, long delay) {

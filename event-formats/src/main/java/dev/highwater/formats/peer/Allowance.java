@@ -2,7 +2,7 @@ package dev.highwater.formats.peer;
 
 /** Bounds what one message may grow to, since a short number can stand for a long text. */
 final class Allowance {
-  static final int MOST_CHARACTERS = 64 << 20;
+  private static final int MOST_CHARACTERS = 64 << 20;
 
   /** What a value takes apart from its characters. */
   private static final int OVERHEAD = 8;

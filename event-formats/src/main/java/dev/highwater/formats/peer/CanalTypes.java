@@ -25,7 +25,7 @@ record CanalTypes(Producer producer) {
   private static final int LONGEST_BINARY = 255;
 
   /** Whether the values are clock readings in a zone that nobody has named. */
-  boolean lacksZone(MySqlType type) {
+  private boolean lacksZone(MySqlType type) {
     return type.base().equals("timestamp") && producer.zone().isEmpty();
   }
 

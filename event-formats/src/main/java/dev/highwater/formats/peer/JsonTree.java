@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class JsonTree {
   static final int MOST_BYTES = 16 << 20;
-  static final int MOST_DEPTH = 32;
+  private static final int MOST_DEPTH = 32;
   static final int MOST_VALUES = 1_000_000;
   static final int LONGEST_NAME = 256;
 

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One shape of a table's rows: its schema, and how each column is read. Immutable. */
 final class Layout {
-  static final int MOST_COLUMNS = 4096;
+  private static final int MOST_COLUMNS = 4096;
 
   private final TableSchema schema;
   private final Map<String, Codec> columns;

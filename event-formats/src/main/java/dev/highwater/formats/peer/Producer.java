@@ -16,8 +16,8 @@ final class Producer {
   static final String INTERVALS = "interval.handling.mode";
   static final String CONNECTOR = "connector";
   static final String IDENTITY = "replica.identity";
-  static final String PLACEHOLDER = "unavailable.value.placeholder";
-  static final String ZONE = "canal.timezone";
+  private static final String PLACEHOLDER = "unavailable.value.placeholder";
+  private static final String ZONE = "canal.timezone";
 
   private static final Map<String, List<String>> CHOICES =
       Map.of(

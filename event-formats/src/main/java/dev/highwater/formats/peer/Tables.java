@@ -54,7 +54,7 @@ record Tables(PeerSettings settings, Delivery.Label label) {
   }
 
   /** Completes a bare name by the one configured table that has it. */
-  TableName configured(String table) {
+  private TableName configured(String table) {
     List<TableName> candidates =
         Stream.concat(settings.keys().keySet().stream(), settings.tables().values().stream())
             .filter(name -> name.name().equals(table))

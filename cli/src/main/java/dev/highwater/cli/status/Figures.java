@@ -1,37 +1,18 @@
 package dev.highwater.cli.status;
 
+import dev.highwater.cli.text.Words;
 import dev.highwater.runtime.RemoteAgent;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Figures and other people's text, as a terminal should show them. */
-public final class Words {
-  private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
+/** Sizes, times and lists, rounded and cut to fit a line of the report. */
+final class Figures {
   private static final List<String> UNITS = List.of("kB", "MB", "GB", "TB");
   private static final int MOST_NAMED = 5;
 
-  private Words() {}
-
-  /** Spells out, as JSON would, each character that could move the cursor or reorder the text. */
-  public static String harmless(String text) {
-    return UNPRINTABLE
-        .matcher(text)
-        .replaceAll(
-            found ->
-                found
-                    .group()
-                    .chars()
-                    .mapToObj("\\\\u%04x"::formatted)
-                    .collect(Collectors.joining()));
-  }
-
-  /** Takes a noun whose plural ends in s. */
-  public static String count(long number, String noun) {
-    return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
-  }
+  private Figures() {}
 
   static String bytes(long bytes) {
     double size = bytes;
@@ -58,7 +39,7 @@ public final class Words {
   static String progress(RemoteAgent.Backfill copy) {
     return copy.table()
         + " ("
-        + count(copy.rows(), "row")
+        + Words.count(copy.rows(), "row")
         + (copy.estimate() > 0
             ? ", " + (int) Math.min(99, 100.0 * copy.rows() / copy.estimate()) + "%"
             : "")

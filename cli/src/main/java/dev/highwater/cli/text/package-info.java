@@ -1,0 +1,5 @@
+/** Wording that the commands share. */
+@NullMarked
+package dev.highwater.cli.text;
+
+import org.jspecify.annotations.NullMarked;
