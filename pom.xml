@@ -50,6 +50,8 @@
     <debezium.version>3.7.1.Final</debezium.version>
     <micrometer.version>1.15.12</micrometer.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <!-- ZetaSQL is native code behind a versioned protocol, so all three jars must match. -->
+    <zetasql.version>2025.09.1</zetasql.version>
     <formatter.version>1.28.0</formatter.version>
     <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.args>
     <heavy.dependencies.allowed>true</heavy.dependencies.allowed>

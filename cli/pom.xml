@@ -98,10 +98,58 @@
           </archive>
         </configuration>
       </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- Only a class marked @Execution(CONCURRENT) runs its tests side by side. -->
+          <systemPropertyVariables>
+            <junit.jupiter.execution.parallel.enabled>true</junit.jupiter.execution.parallel.enabled>
+            <junit.jupiter.execution.parallel.config.strategy>fixed</junit.jupiter.execution.parallel.config.strategy>
+            <junit.jupiter.execution.parallel.config.fixed.parallelism>4</junit.jupiter.execution.parallel.config.fixed.parallelism>
+          </systemPropertyVariables>
+          <environmentVariables>
+            <!-- Google's clients would otherwise probe a cloud's metadata address. -->
+            <NO_GCE_CHECK>true</NO_GCE_CHECK>
+          </environmentVariables>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
 
   <profiles>
+    <!-- OtherTargetsTrial borrows the BigQuery on loopback from sink-bigquery's tests. -->
+    <profile>
+      <id>trials</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <additionalClasspathElements>
+                <element>${project.basedir}/../sink-bigquery/target/test-classes</element>
+              </additionalClasspathElements>
+              <additionalClasspathDependencies>
+                <dependency>
+                  <groupId>com.google.zetasql</groupId>
+                  <artifactId>zetasql-client</artifactId>
+                  <version>${zetasql.version}</version>
+                </dependency>
+                <dependency>
+                  <groupId>com.google.zetasql</groupId>
+                  <artifactId>zetasql-types</artifactId>
+                  <version>${zetasql.version}</version>
+                </dependency>
+                <dependency>
+                  <groupId>com.google.zetasql</groupId>
+                  <artifactId>zetasql-jni-channel</artifactId>
+                  <version>${zetasql.version}</version>
+                </dependency>
+              </additionalClasspathDependencies>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <id>containers</id>
       <dependencies>

@@ -11,8 +11,6 @@
 
   <properties>
     <module.name>dev.highwater.bigquery</module.name>
-    <!-- The engine is native code behind a versioned protocol, so all three jars must match. -->
-    <zetasql.version>2025.09.1</zetasql.version>
   </properties>
 
   <dependencyManagement>

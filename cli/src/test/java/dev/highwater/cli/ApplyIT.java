@@ -12,13 +12,13 @@ import dev.highwater.runtime.Applied;
 import dev.highwater.runtime.Handler;
 import dev.highwater.runtime.Highwater;
 import dev.highwater.runtime.RemoteControl;
-import dev.highwater.servers.ChildJvm;
 import dev.highwater.servers.LocalDatabase;
 import dev.highwater.servers.LocalPostgres;
 import dev.highwater.spi.SinkException;
 import dev.highwater.test.MemoryFeed;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.PreparedStatement;
 import java.time.LocalDate;
@@ -71,13 +71,25 @@ class ApplyIT {
                   debezium("c", 2, "two", 300),
                   "",
                   ""));
-      ChildJvm apply = commands.start("apply", yaml, events);
-      assertThat(apply.awaitExit()).isEqualTo(1);
-      assertThat(apply.output())
-          .contains("events.jsonl, line 3: ")
-          .contains("2 applied, 1 stale, 1 parked");
+      Answer.to("apply", yaml, events)
+          .shows(1, "events.jsonl, line 3: ", "2 applied, 1 stale, 1 parked");
     }
     assertThat(target.query(PeerEvents.ROWS)).containsExactly("1|new", "2|two");
+  }
+
+  @Test
+  void theCommandSpellsOutWhatWouldSteerATerminal(@TempDir Path dir) throws Exception {
+    target.execute(
+        PeerEvents.TABLE, "ALTER TABLE shop.items ADD CONSTRAINT \"\033[2J\" CHECK (id > 1)");
+    Path yaml =
+        Files.writeString(
+            dir.resolve("a.yaml"),
+            "name: files\ntarget: {url: '%s', user: postgres}".formatted(target.url()));
+    Path events = Files.writeString(dir.resolve("events.jsonl"), debezium("c", 1, "one", 100));
+
+    Answer answer = Answer.to("apply", yaml.toString(), events.toString()).shows(1, "u001b[2J");
+
+    assertThat(answer.output()).doesNotContain("\033");
   }
 
   @Test

@@ -18,7 +18,12 @@ final class Commands implements AutoCloseable {
   }
 
   static ChildJvm.Builder highwater(String... arguments) {
-    return ChildJvm.of(Main.class)
+    return jvm(Main.class, arguments);
+  }
+
+  /** A small JVM that starts quickly. */
+  static ChildJvm.Builder jvm(Class<?> main, String... arguments) {
+    return ChildJvm.of(main)
         .jvmOptions("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
         .arguments(arguments);
   }

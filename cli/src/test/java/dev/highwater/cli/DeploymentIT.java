@@ -10,9 +10,6 @@ import dev.highwater.servers.LocalDatabase;
 import dev.highwater.servers.LocalPostgres;
 import dev.highwater.servers.Ports;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -92,11 +89,7 @@ class DeploymentIT {
   }
 
   private static String get(int port, String path) throws IOException, InterruptedException {
-    HttpResponse<String> response =
-        HttpClient.newHttpClient()
-            .send(
-                HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path)).build(),
-                HttpResponse.BodyHandlers.ofString());
+    HttpResponse<String> response = new Scrapes(port).get(path);
     assertThat(response.statusCode()).as("%s: %s", path, response.body()).isEqualTo(200);
     return response.body();
   }

@@ -6,8 +6,6 @@ import dev.highwater.cli.config.Configuration;
 import dev.highwater.cli.config.Sections;
 import dev.highwater.spi.SinkSession;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -64,14 +62,11 @@ record Doctor(Path dir, String yaml) {
   }
 
   Visit visit() {
-    StringWriter output = new StringWriter();
-    PrintWriter writer = new PrintWriter(output, true);
-    int status =
-        Main.commandLine(new StopSignal()).setOut(writer).setErr(writer).execute("doctor", file());
+    Answer answer = Answer.to("doctor", file());
     Map<String, String> checks = new LinkedHashMap<>();
     String leg = "";
     String current = "";
-    for (String line : output.toString().lines().toList()) {
+    for (String line : answer.output().lines().toList()) {
       Matcher check = CHECK.matcher(line);
       if (!line.startsWith(" ")) {
         leg = line.split(" ", 2)[0];
@@ -80,8 +75,8 @@ record Doctor(Path dir, String yaml) {
       current = check.matches() ? leg + " " + check.group(2) : current;
       checks.merge(current, line + "\n", String::concat);
     }
-    System.out.println(output);
-    return new Visit(status, output.toString(), checks);
+    System.out.println(answer.output());
+    return new Visit(answer.status(), answer.output(), checks);
   }
 
   /** Finds what is broken, runs the printed commands, and sees the finding go. */

@@ -2,6 +2,8 @@ package dev.highwater.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.highwater.servers.LocalDatabase;
+import dev.highwater.servers.LocalPostgres;
 import dev.highwater.servers.LocalRedis;
 import dev.highwater.servers.Ports;
 import java.nio.file.Path;
@@ -13,6 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Each test breaks a Redis in one way. */
 class DoctorRedisIT {
   @TempDir Path dir;
+  private final LocalDatabase target = LocalPostgres.shared().createDatabase("doctor");
   private LocalRedis redis;
 
   @BeforeEach
@@ -23,6 +26,7 @@ class DoctorRedisIT {
   @AfterEach
   void stop() {
     redis.close();
+    target.close();
   }
 
   private Doctor doctor(String login) {
@@ -30,10 +34,10 @@ class DoctorRedisIT {
         dir,
         """
         name: shop
-        target: {url: 'jdbc:postgresql://127.0.0.1:%s/absent'}
+        target: {url: '%s', user: postgres}
         redis: {url: 'redis://%s127.0.0.1:%s'}
         """
-            .formatted(Ports.free(), login, redis.port()));
+            .formatted(target.url(), login, redis.port()));
   }
 
   private void run(String command) {

@@ -213,6 +213,25 @@ class DoctorTrial {
   }
 
   @Test
+  void nameServerWithNoBrokerOrNoMaster() throws Exception {
+    try (BareNameServer nameServer = new BareNameServer(dir)) {
+      Doctor doctor =
+          new Doctor(
+              dir, "name: shop\nrocketmq: {name-server: '%s'}".formatted(nameServer.address));
+      String check = "RocketMQ connection";
+      doctor
+          .visit()
+          .shows("problem", check, "No broker is registered", "namesrvAddr=" + nameServer.address);
+
+      nameServer.registerReplica("broker-b");
+      doctor
+          .visit()
+          .shows("problem", check, "broker-b cannot be used", "It has no master")
+          .shows("skipped", "RocketMQ flush mode", "broker-b");
+    }
+  }
+
+  @Test
   void serversThatAcceptAndNeverAnswer() throws Exception {
     try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
       Doctor.Visit visit =

@@ -194,7 +194,7 @@ class FidelityIT {
         "-Dfile.encoding=ISO-8859-1");
   }
 
-  private static String script(String name) throws IOException {
+  static String script(String name) throws IOException {
     try (InputStream script = FidelityIT.class.getResourceAsStream(name)) {
       return new String(script.readAllBytes(), UTF_8);
     }

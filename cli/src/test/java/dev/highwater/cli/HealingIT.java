@@ -17,7 +17,10 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
+@Execution(ExecutionMode.CONCURRENT)
 class HealingIT {
   private static final TableName T = TableName.parse("public.t");
   private static final String VERSIONS = "SELECT DISTINCT _hw_version FROM t";
@@ -163,27 +166,31 @@ class HealingIT {
               "a.yaml",
               new Mirror(source, target).yaml("public.t", "").replaceFirst("rocketmq.*\n", ""));
       ChildJvm run = commands.start("run", file);
-      assertExits(0, commands.start("wait", file), "Caught up.");
+      Answer.to("wait", file).shows(0, "Caught up.");
       assertThat(Mirror.count(target, "t")).isEqualTo(50);
 
       target.execute("DELETE FROM t WHERE id < 10");
-      ChildJvm wrongTable = commands.start("backfill", file, "public.nope");
-      ChildJvm wrongHandler = commands.start("replay", file, "--since", "1h", "--handler", "nope");
-      assertExits(0, commands.start("backfill", file), "The agent copies public.t");
-      assertExits(2, wrongTable, "the agent captures no such table");
-      assertExits(2, wrongHandler, "has no handler named nope");
-      assertExits(0, commands.start("replay", file, "--since", "1h"), "are delivered again");
-      assertExits(0, commands.start("wait", file), "Caught up.");
+      Answer.to("backfill", file, "public.nope").shows(2, "the agent captures no such table");
+      Answer.to("backfill", file).shows(0, "The agent copies public.t");
+      Answer.to("replay", file, "--since", "1h", "--handler", "nope")
+          .shows(2, "has no handler named nope");
+      Answer.to("replay", file, "--since", "1h").shows(0, "are delivered again");
+      Answer.to("wait", file).shows(0, "Caught up.");
       assertThat(Mirror.count(target, "t")).isEqualTo(50);
 
       assertExits(1, commands.start("drop", file), "Another agent uses");
       ChildJvm standby = commands.start("run", file);
       standby.awaitOutput("This one waits");
       run.kill();
-      assertExits(0, commands.start("wait", file), "Caught up.");
+      Answer.to("wait", file).shows(0, "Caught up.");
       assertThat(standby.stop()).isZero();
-      assertExits(1, commands.start("wait", file, "--timeout", "1s"), "has not caught up");
-      assertExits(0, commands.start("drop", file), "Dropped the replication slot");
+      ChildJvm replay = commands.start("replay", file, "--since", "1h");
+      assertExits(
+          1,
+          commands.start("wait", file, "--timeout", "1s"),
+          "has not caught up within 1 s. highwater run is not running");
+      assertExits(1, replay, "highwater run is not running");
+      Answer.to("drop", file).shows(0, "Dropped the replication slot");
       assertThat(
               source.query(
                   "SELECT pubname FROM pg_publication UNION ALL SELECT slot_name FROM pg_replication_slots WHERE database = current_database()"))

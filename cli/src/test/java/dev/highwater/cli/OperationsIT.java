@@ -1,6 +1,5 @@
 package dev.highwater.cli;
 
-import static dev.highwater.cli.Commands.highwater;
 import static dev.highwater.cli.Mirror.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -12,9 +11,6 @@ import dev.highwater.runtime.Handler;
 import dev.highwater.runtime.Highwater;
 import dev.highwater.runtime.ParkedChanges;
 import dev.highwater.runtime.Pipeline;
-import dev.highwater.runtime.RemoteAgent;
-import dev.highwater.runtime.RocketMq;
-import dev.highwater.servers.ChildJvm;
 import dev.highwater.servers.LocalBroker;
 import dev.highwater.servers.LocalDatabase;
 import dev.highwater.servers.LocalPostgres;
@@ -22,25 +18,15 @@ import dev.highwater.servers.Ports;
 import dev.highwater.test.MemoryFeed;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.Statement;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.FutureTask;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -124,51 +110,6 @@ class OperationsIT {
 
       handleParked(
           plant.target, commands.file("c.yaml", yaml.replaceAll("(source|rocketmq): .*\n", "")));
-    }
-  }
-
-  @Test
-  void theDelayRisesWhileTheAgentSendsHeartbeatsAndItsStreamStandsStill() throws Exception {
-    try (Plant plant = new Plant(dir)) {
-      plant.source.execute(
-          "CREATE TABLE docs (id int PRIMARY KEY, n int, body text)",
-          "ALTER TABLE docs ALTER body SET STORAGE EXTERNAL",
-          "INSERT INTO docs VALUES (1, 0, repeat('x', 9000))");
-      plant.start(plant.capture());
-      Pipeline pipeline = plant.start(plant.mirrorTo(plant.target));
-      Plant.catchUp(pipeline);
-
-      Duration late = Duration.ofSeconds(5);
-      try (Connection migration = plant.source.connect();
-          Statement locking = migration.createStatement();
-          Connection writer = plant.source.connect();
-          Statement writing = writer.createStatement();
-          RemoteAgent agent = plant.mirrorTo(plant.target).agent()) {
-        // The lock passes straight from the writer to the migration, before the agent reads the
-        // body.
-        writer.setAutoCommit(false);
-        migration.setAutoCommit(false);
-        writing.execute("UPDATE docs SET n = 1");
-        FutureTask<Boolean> lock = new FutureTask<>(() -> locking.execute("LOCK TABLE docs"));
-        new Thread(lock).start();
-        String waiting = "SELECT 1 FROM pg_locks WHERE relation = 'docs'::regclass AND NOT granted";
-        patiently().until(() -> !plant.source.query(waiting).isEmpty());
-        writer.commit();
-        lock.get();
-        patiently()
-            .until(
-                () -> {
-                  Instant beat = agent.heartbeat().orElseThrow().sentAt();
-                  return pipeline.backlog().stream()
-                      .allMatch(
-                          queue -> Instant.now().minus(queue.delay()).plus(late).isBefore(beat));
-                });
-      }
-      Plant.catchUp(pipeline);
-      patiently()
-          .until(
-              () ->
-                  pipeline.backlog().stream().allMatch(queue -> queue.delay().compareTo(late) < 0));
     }
   }
 
@@ -268,61 +209,12 @@ class OperationsIT {
     Answer.to("parked", "retry", file, "--table", "public.t")
         .shows(1, "larger", "1 landed, 1 still parked.");
     Answer.to("parked", "discard", file, "--all")
-        .shows(0, "The target now lacks an insert of public.t (id=4).", "highwater verify");
+        .shows(
+            0,
+            "The target now lacks an insert of public.t (id=4).",
+            "add a source section to the file, and run: highwater verify");
     Answer.to("parked", "list", file).shows(0, "Nothing is parked.");
     assertThat(target.query("SELECT id FROM t ORDER BY id")).containsExactly("0", "1", "2", "3");
     Answer.to("status", file).shows(0, "0 parked changes, 1 discarded change");
-  }
-
-  /** Uses RocketMQ's client as a service would, with none of the command's set-up. */
-  static final class Service {
-    public static void main(String[] arguments) {
-      try (RemoteAgent agent =
-          Highwater.pipeline("quiet").from(RocketMq.at(arguments[0])).agent()) {
-        System.out.println("Heartbeat: " + agent.heartbeat().isPresent());
-      }
-    }
-  }
-
-  @Test
-  void neitherTheLibraryNorTheCommandWritesIntoTheHomeFolder() throws Exception {
-    Path home = Files.createDirectory(dir.resolve("home"));
-    String nameServer = LocalBroker.shared().nameServer();
-    try (Commands commands = new Commands(dir)) {
-      String file =
-          commands.file(
-              "a.yaml", "name: quiet\nrocketmq: {name-server: '%s'}".formatted(nameServer));
-      ChildJvm command =
-          commands.start(
-              highwater("backfill", file, "--timeout", "1s").jvmOptions("-Duser.home=" + home));
-
-      // The local servers bring logging settings of their own, which a service does not have.
-      String classPath =
-          Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
-              .filter(entry -> !entry.contains("local-servers"))
-              .collect(Collectors.joining(File.pathSeparator));
-      Process service =
-          new ProcessBuilder(
-                  Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                  "-XX:TieredStopAtLevel=1",
-                  "-Duser.home=" + home,
-                  "-cp",
-                  classPath,
-                  Service.class.getName(),
-                  nameServer)
-              .redirectErrorStream(true)
-              .start();
-      try {
-        patiently().until(() -> !service.isAlive());
-        assertThat(service.getInputStream())
-            .asString(StandardCharsets.UTF_8)
-            .isEqualToIgnoringNewLines("Heartbeat: false");
-      } finally {
-        service.destroyForcibly();
-      }
-      command.awaitOutput("No agent has answered");
-      command.awaitExit();
-    }
-    assertThat(home).isEmptyDirectory();
   }
 }

@@ -4,6 +4,8 @@ import static dev.highwater.cli.Commands.highwater;
 import static dev.highwater.cli.Mirror.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.highwater.runtime.Pipeline;
+import dev.highwater.runtime.RemoteAgent;
 import dev.highwater.servers.ChildJvm;
 import dev.highwater.servers.LocalBroker;
 import dev.highwater.servers.LocalDatabase;
@@ -11,11 +13,12 @@ import dev.highwater.servers.LocalPostgres;
 import dev.highwater.servers.Ports;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Statement;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
-import org.apache.rocketmq.common.namesrv.NamesrvConfig;
-import org.apache.rocketmq.namesrv.NamesrvController;
-import org.apache.rocketmq.remoting.netty.NettyClientConfig;
-import org.apache.rocketmq.remoting.netty.NettyServerConfig;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -159,25 +162,58 @@ class OutagesTrial {
 
   @Test
   void aNameServerWithNoBrokerIsNotBlamedOnTheAgent() throws Exception {
-    NamesrvConfig settings = new NamesrvConfig();
-    settings.setKvConfigPath(dir.resolve("kv.json").toString());
-    settings.setConfigStorePath(dir.resolve("namesrv.properties").toString());
-    NettyServerConfig listener = new NettyServerConfig();
-    listener.setBindAddress("127.0.0.1");
-    listener.setListenPort(Ports.free());
-    NettyClientConfig client = new NettyClientConfig();
-    client.setScanAvailableNameSrv(false);
-    NamesrvController nameServer = new NamesrvController(settings, listener, client);
-    try (LocalDatabase target = LocalPostgres.shared().createDatabase("replica");
+    try (BareNameServer nameServer = new BareNameServer(dir);
+        LocalDatabase target = LocalPostgres.shared().createDatabase("replica");
         Commands commands = new Commands(dir)) {
-      nameServer.initialize();
-      nameServer.start();
-      String yaml =
-          new Mirror(target, target).yaml("public.t", "127.0.0.1:" + listener.getListenPort());
+      String yaml = new Mirror(target, target).yaml("public.t", nameServer.address);
       String file = commands.file("a.yaml", yaml.replaceAll("source: .*\n", ""));
+
       Answer.to("status", file).shows(1, ": Stuck at the broker", "no broker is registered");
-    } finally {
-      nameServer.shutdown();
+    }
+  }
+
+  @Test
+  void theDelayRisesWhileTheAgentSendsHeartbeatsAndItsStreamStandsStill() throws Exception {
+    try (Plant plant = new Plant(dir)) {
+      plant.source.execute(
+          "CREATE TABLE docs (id int PRIMARY KEY, n int, body text)",
+          "ALTER TABLE docs ALTER body SET STORAGE EXTERNAL",
+          "INSERT INTO docs VALUES (1, 0, repeat('x', 9000))");
+      plant.start(plant.capture());
+      Pipeline pipeline = plant.start(plant.mirrorTo(plant.target));
+      Plant.catchUp(pipeline);
+
+      Duration late = Duration.ofSeconds(5);
+      try (Connection migration = plant.source.connect();
+          Statement locking = migration.createStatement();
+          Connection writer = plant.source.connect();
+          Statement writing = writer.createStatement();
+          RemoteAgent agent = plant.mirrorTo(plant.target).agent()) {
+        // The lock passes straight from the writer to the migration, before the agent reads the
+        // body.
+        writer.setAutoCommit(false);
+        migration.setAutoCommit(false);
+        writing.execute("UPDATE docs SET n = 1");
+        FutureTask<Boolean> lock = new FutureTask<>(() -> locking.execute("LOCK TABLE docs"));
+        new Thread(lock).start();
+        String waiting = "SELECT 1 FROM pg_locks WHERE relation = 'docs'::regclass AND NOT granted";
+        patiently().until(() -> !plant.source.query(waiting).isEmpty());
+        writer.commit();
+        lock.get();
+        patiently()
+            .until(
+                () -> {
+                  Instant beat = agent.heartbeat().orElseThrow().sentAt();
+                  return pipeline.backlog().stream()
+                      .allMatch(
+                          queue -> Instant.now().minus(queue.delay()).plus(late).isBefore(beat));
+                });
+      }
+      Plant.catchUp(pipeline);
+      patiently()
+          .until(
+              () ->
+                  pipeline.backlog().stream().allMatch(queue -> queue.delay().compareTo(late) < 0));
     }
   }
 

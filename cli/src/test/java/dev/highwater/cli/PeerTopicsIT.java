@@ -6,10 +6,8 @@ import static dev.highwater.cli.PeerEvents.debezium;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.highwater.Notice;
 import dev.highwater.jdbc.JdbcSink;
 import dev.highwater.rocketmq.BrokerAccess;
-import dev.highwater.runtime.Handler;
 import dev.highwater.runtime.Highwater;
 import dev.highwater.runtime.Pipeline;
 import dev.highwater.runtime.RocketMq;
@@ -17,19 +15,17 @@ import dev.highwater.servers.EmbeddedBroker;
 import dev.highwater.servers.LocalBroker;
 import dev.highwater.servers.LocalDatabase;
 import dev.highwater.servers.LocalPostgres;
-import java.nio.file.Path;
-import java.time.Instant;
-import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
 import org.apache.rocketmq.common.message.Message;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Other producers' messages on a real broker. */
+@Execution(ExecutionMode.CONCURRENT)
 class PeerTopicsIT {
   private static final long NOON = 1_700_000_000_000L;
 
@@ -119,61 +115,6 @@ class PeerTopicsIT {
       send(1, debezium("c", 2, "again", 300, NOON + 91_000));
       awaitRows(PeerEvents.ROWS, "1|new primary", "2|again");
       assertThat(pipeline.holdUps()).noneMatch(text -> text.contains("jumped back"));
-    }
-  }
-
-  @Test
-  void droppedMessagesAreToldUntilTheyAreMended(@TempDir Path dir) throws Exception {
-    try (LocalBroker own = LocalBroker.start(dir)) {
-      BrokerAccess access = BrokerAccess.at(own.nameServer());
-      DefaultMQProducer sender = new DefaultMQProducer("peer", access.hook());
-      access.configure(sender);
-      sender.start();
-      List<Notice> notices = new CopyOnWriteArrayList<>();
-      Highwater described =
-          mirror(topic)
-              .from(RocketMq.at(access))
-              .handlers(Handler.on("shop.items").notices(notice -> notices.add(notice)));
-      try {
-        sender.createTopic(EmbeddedBroker.CLUSTER, topic, 1, Map.of());
-        for (String id : List.of("1", "2", "3")) {
-          sender.send(new Message(topic, canal("INSERT", id, "before").getBytes(UTF_8)));
-        }
-        try (Pipeline pipeline = described.start()) {
-          Plant.catchUp(pipeline);
-          assertThat(target.query(PeerEvents.ROWS)).hasSize(3);
-          assertThat(pipeline.losses()).isEmpty();
-        }
-        own.loseMessages();
-        patiently()
-            .until(
-                () ->
-                    sender.send(new Message(topic, canal("UPDATE", "1", "after").getBytes(UTF_8)))
-                        != null);
-        try (Pipeline pipeline = described.start()) {
-          awaitRows(PeerEvents.ROWS, "1|after", "2|before", "3|before");
-          patiently()
-              .untilAsserted(
-                  () -> {
-                    assertThat(notices).containsExactly(new Notice.Hole());
-                    assertThat(pipeline.status().problems())
-                        .anyMatch(
-                            text ->
-                                text.contains("dropped them unread")
-                                    && text.contains("verify --repair"));
-                  });
-          String chunk =
-              debezium("r", 4, "chunk", 900, NOON + 1_000).replace("\"true\"", "\"incremental\"");
-          sender.send(new Message(topic, chunk.getBytes(UTF_8)));
-          awaitRows(PeerEvents.ROWS, "1|after", "2|before", "3|before", "4|chunk");
-          assertThat(pipeline.losses()).isNotEmpty();
-          pipeline.mended(Instant.now());
-          assertThat(pipeline.losses()).isEmpty();
-        }
-      } finally {
-        sender.shutdown();
-        own.kill();
-      }
     }
   }
 }

@@ -3,7 +3,6 @@ package dev.highwater.cli;
 import static dev.highwater.cli.Commands.highwater;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.highwater.servers.BrokerOptions;
 import dev.highwater.servers.ChildJvm;
 import dev.highwater.servers.LocalBroker;
 import dev.highwater.servers.LocalDatabase;
@@ -13,7 +12,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
+@Execution(ExecutionMode.CONCURRENT)
 class RunIT {
   private static final String PASSWORD = "hunter2: #[${x}\\%&";
 
@@ -81,32 +83,6 @@ class RunIT {
           .containsExactlyInAnyOrder(
               "own_slot|own_publication", "own_slot|own_publication_inserts");
       assertThat(dir.resolve("state/broker")).isNotEmptyDirectory();
-    }
-  }
-
-  @Test
-  void usesABrokerThatDemandsKeysAndTls() throws IOException {
-    BrokerOptions secured = BrokerOptions.defaults().withTls().withAcl("mirror", "hunter2-key");
-    try (LocalDatabase source = LocalPostgres.shared().createDatabase("secured");
-        LocalDatabase target = LocalPostgres.shared().createDatabase("target");
-        LocalBroker broker = LocalBroker.start(dir.resolve("broker"), secured);
-        Commands commands = new Commands(dir)) {
-      source.execute("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (1), (2)");
-      Mirror mirror = new Mirror(source, target);
-      String keys =
-          "rocketmq: {topic: own-topic, group: own-group, queues: 2, instance-id: host-1,"
-              + " access-key: mirror, secret-key: hunter2-key, tls-ca: %s, "
-                  .formatted(dir.toRealPath().relativize(broker.certificate()));
-      String yaml = mirror.yaml("public.t", broker.nameServer()).replace("rocketmq: {", keys);
-
-      ChildJvm run = commands.start("run", commands.file("a.yaml", yaml));
-
-      mirror.awaitEqual("public.t");
-      run.awaitOutput("The copy of public.t has arrived");
-      assertThat(Mirror.count(target, "highwater.checkpoints")).isEqualTo(2);
-      assertThat(run.stop()).isZero();
-      assertThat(run.output()).contains("own-topic").doesNotContain("hunter2");
-      assertThat(dir.resolve("state/broker")).doesNotExist();
     }
   }
 

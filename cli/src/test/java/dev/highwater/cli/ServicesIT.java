@@ -26,9 +26,12 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.postgresql.PGConnection;
 
 /** Handlers behind a real source, agent, broker and Redis. */
+@Execution(ExecutionMode.CONCURRENT)
 class ServicesIT {
   private final LocalDatabase source = LocalPostgres.shared().createDatabase("payments");
   private final LocalDatabase target = LocalPostgres.shared().createDatabase("service");
@@ -119,9 +122,7 @@ class ServicesIT {
 
   private ChildJvm startService() {
     return commands.start(
-        ChildJvm.of(CounterService.class)
-            .jvmOptions("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
-            .arguments(source.name(), nameServer, target.url(), redis));
+        Commands.jvm(CounterService.class, source.name(), nameServer, target.url(), redis));
   }
 
   private static void awaitAny(LocalDatabase database, String rows) {

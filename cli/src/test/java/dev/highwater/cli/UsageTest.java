@@ -3,8 +3,6 @@ package dev.highwater.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.io.TempDir;
@@ -12,7 +10,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class UsageTest {
-  private final StringWriter output = new StringWriter();
 
   @ParameterizedTest
   @CsvSource({
@@ -26,8 +23,7 @@ class UsageTest {
     "run absent.yaml, 2, absent.yaml: There is no such file."
   })
   void answersWithStatusAndText(String line, int status, String text) {
-    assertThat(execute(line.isEmpty() ? new String[0] : line.split(" ", -1))).isEqualTo(status);
-    assertThat(output.toString()).contains(text).doesNotContain("Exception");
+    Answer.to(line.isEmpty() ? new String[0] : line.split(" ", -1)).shows(status, text);
   }
 
   @ParameterizedTest
@@ -36,14 +32,9 @@ class UsageTest {
       String command, String one, String other, @TempDir Path dir) throws IOException {
     Path file = Files.writeString(dir.resolve("a.yaml"), "name: shop");
 
-    assertThat(execute(command, file.toString())).isEqualTo(2);
-    assertThat(output.toString())
-        .hasLineCount(2)
-        .contains(one + ": This is missing", other + ": This is missing");
-  }
-
-  private int execute(String... arguments) {
-    PrintWriter writer = new PrintWriter(output, true);
-    return Main.commandLine(new StopSignal()).setOut(writer).setErr(writer).execute(arguments);
+    Answer answer =
+        Answer.to(command, file.toString())
+            .shows(2, one + ": This is missing", other + ": This is missing");
+    assertThat(answer.output()).hasLineCount(2);
   }
 }

@@ -16,8 +16,6 @@ import dev.highwater.spi.Pages;
 import dev.highwater.spi.SinkSession;
 import dev.highwater.spi.SinkTransaction;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,17 +40,12 @@ record Verification(Path file) {
 
   /** Returns the lines that it printed. */
   List<String> run(int status, String... arguments) {
-    StringWriter output = new StringWriter();
-    PrintWriter writer = new PrintWriter(output, true);
-    int found =
-        Main.commandLine(new StopSignal())
-            .setOut(writer)
-            .setErr(writer)
-            .execute(
-                Stream.concat(Stream.of("verify", file.toString()), Stream.of(arguments))
-                    .toArray(String[]::new));
-    assertThat(found).as(output::toString).isEqualTo(status);
-    return output.toString().lines().toList();
+    Answer answer =
+        Answer.to(
+            Stream.concat(Stream.of("verify", file.toString()), Stream.of(arguments))
+                .toArray(String[]::new));
+    assertThat(answer.status()).as(answer::output).isEqualTo(status);
+    return answer.output().lines().toList();
   }
 
   /** Fills the target as a backfill would, with no broker between. */

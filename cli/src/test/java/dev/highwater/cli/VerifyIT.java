@@ -8,8 +8,11 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Beside a running pipeline, while the source is written to. */
+@Execution(ExecutionMode.CONCURRENT)
 class VerifyIT {
   private static final String QUIET = " FROM accounts WHERE id > 1e9";
 
@@ -88,7 +91,8 @@ class VerifyIT {
       Answer.to("parked", "discard", file, "--all").shows(0, "Discarded 1 change.");
       verify.run(0, "public.items", "--from", "2");
       verify.run(1);
-      Answer.to("wait", file).shows(0, "Caught up, but for 1 discarded change.");
+      Answer.to("wait", file)
+          .shows(0, "Caught up, but for 1 discarded change.", "discarded, run: highwater verify");
       Answer.to("status", file, "--json").shows(0, "\"discarded\":1");
       plant.target.execute("ALTER TABLE items DROP CONSTRAINT cheap");
       verify.run(0, "--repair");

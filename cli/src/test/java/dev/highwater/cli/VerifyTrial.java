@@ -1,6 +1,6 @@
 package dev.highwater.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.highwater.cli.FidelityIT.script;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.highwater.capture.TableRules;
@@ -10,7 +10,6 @@ import dev.highwater.servers.LocalBroker;
 import dev.highwater.servers.LocalDatabase;
 import dev.highwater.servers.LocalPostgres;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -28,12 +27,6 @@ class VerifyTrial {
   private Verification withNoBroker(LocalDatabase source, LocalDatabase target, String tables) {
     return Verification.of(
         dir, new Mirror(source, target).yaml(tables, "").replaceFirst("rocketmq: .*\n", ""));
-  }
-
-  private static String script(String name) throws IOException {
-    try (InputStream in = VerifyTrial.class.getResourceAsStream(name)) {
-      return new String(in.readAllBytes(), UTF_8);
-    }
   }
 
   @Test
@@ -81,6 +74,28 @@ class VerifyTrial {
           .contains(
               "1,000,000 rows, 100,000 missing, 1 different, 100,001 repaired", "and 99,981 more");
       verify.run(0);
+    }
+  }
+
+  @Test
+  void aTerminalShowsABarThatIsErasedBeforeTheResult() {
+    try (LocalDatabase source = LocalPostgres.shared().createDatabase("slow");
+        LocalDatabase target = LocalPostgres.shared().createDatabase("target");
+        Commands commands = new Commands(dir)) {
+      source.execute(
+          "CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t SELECT generate_series(1, 400)",
+          "ANALYZE t");
+      String file = withNoBroker(source, target, "public.*").copied().file().toString();
+      ChildJvm.Builder verify = Commands.highwater("verify", file, "--rate", "100");
+
+      ChildJvm piped = commands.start(verify);
+      ChildJvm shown = commands.start(verify.jvmOptions("-Dpicocli.ansi=true"));
+
+      assertThat(List.of(piped.awaitExit(), shown.awaitExit())).containsOnly(0);
+      assertThat(piped.output()).startsWith("public.t: 400 rows, equal").doesNotContain("\r");
+      assertThat(shown.output())
+          .containsPattern("public\\.t \\[#+-+] \\d+% \\d+ rows\r")
+          .contains("\r\033[K\rpublic.t: 400 rows, equal");
     }
   }
 
