@@ -3,13 +3,12 @@ package dev.highwater.jdbc;
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
 import dev.highwater.jdbc.internal.ConnectionSource;
+import dev.highwater.jdbc.internal.Dialect;
 import dev.highwater.jdbc.internal.JdbcSession;
 import dev.highwater.jdbc.internal.MirrorOptions;
 import dev.highwater.jdbc.internal.TargetDiagnosis;
 import dev.highwater.jdbc.internal.mysql.MySqlDialect;
-import dev.highwater.jdbc.internal.mysql.MySqlProbe;
 import dev.highwater.jdbc.internal.postgres.PostgresDialect;
-import dev.highwater.jdbc.internal.postgres.PostgresProbe;
 import dev.highwater.spi.JdbcUrl;
 import dev.highwater.spi.Sink;
 import dev.highwater.spi.SinkException;
@@ -100,23 +99,19 @@ public final class JdbcSink implements Sink {
 
   @Override
   public SinkSession open(String consumer) {
-    return JdbcSession.open(connections, name -> product(name, consumer).dialect(), options);
+    return JdbcSession.open(connections, name -> dialect(name, consumer), options);
   }
 
   @Override
   public List<Verdict> diagnose(String consumer, List<TableSchema> tables) {
     return TargetDiagnosis.run(
-        connections, name -> product(name, consumer), options, consumer, tables);
+        connections, name -> dialect(name, consumer), options, consumer, tables);
   }
 
-  private TargetDiagnosis.Product product(String product, String consumer) {
+  private Dialect dialect(String product, String consumer) {
     return switch (product.toLowerCase(Locale.ROOT)) {
-      case "postgresql" ->
-          new TargetDiagnosis.Product(
-              new PostgresDialect(consumer, options), new PostgresProbe(consumer, options));
-      case "mysql", "mariadb" ->
-          new TargetDiagnosis.Product(
-              new MySqlDialect(consumer, options), new MySqlProbe(consumer, options));
+      case "postgresql" -> new PostgresDialect(consumer, options);
+      case "mysql", "mariadb" -> new MySqlDialect(consumer, options);
       default ->
           throw SinkException.blocking(
               "The target is "

@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
-import java.util.function.Predicate;
 
 /** Works out the DDL that makes an existing table fit one shape of source row. It runs none. */
 final class Alteration {
@@ -43,18 +42,6 @@ final class Alteration {
     this.histories = new HashMap<>(histories);
   }
 
-  /** Returns the definitions of those of Highwater's columns that are {@code missing}. */
-  static List<String> ownColumns(Ddl ddl, boolean softDeletes, Predicate<String> missing) {
-    List<String> columns = new ArrayList<>();
-    if (missing.test(OwnColumns.VERSION)) {
-      columns.add(OwnColumns.VERSION + " " + ddl.versionType());
-    }
-    if (softDeletes && missing.test(OwnColumns.DELETED)) {
-      columns.add(OwnColumns.DELETED + " boolean NOT NULL DEFAULT false");
-    }
-    return columns;
-  }
-
   /** Takes the target's type for each source column. */
   void addColumns(Map<String, String> types, boolean softDeletes) {
     List<String> additions = new ArrayList<>();
@@ -65,7 +52,7 @@ final class Alteration {
             added.add(name);
           }
         });
-    additions.addAll(ownColumns(ddl, softDeletes, name -> !shape.has(name)));
+    additions.addAll(OwnColumns.definitions(ddl, softDeletes, name -> !shape.has(name)));
     if (!additions.isEmpty()) {
       statements.add(alterTable() + "ADD COLUMN " + String.join(", ADD COLUMN ", additions));
     }

@@ -39,6 +39,8 @@ public interface Dialect {
   /** Creates or checks the bookkeeping, and finds the consumer in it. */
   Store register(Sql sql);
 
+  TargetProbe probe();
+
   /** The consumer's part of the target. */
   interface Store {
     /** Divisible by the usual queue counts, so that different queues lock different buckets. */

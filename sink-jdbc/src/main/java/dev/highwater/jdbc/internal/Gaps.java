@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param copiedAt the snapshot of the backfill that {@code absent} comes from
  * @param tampered whether the target itself may have changed rows
  */
-public record Gaps(
+record Gaps(
     List<String> leftOut,
     List<String> absent,
     List<String> recalled,

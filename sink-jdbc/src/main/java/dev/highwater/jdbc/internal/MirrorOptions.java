@@ -41,6 +41,10 @@ public record MirrorOptions(
     return has(Flag.SOFT_DELETES);
   }
 
+  boolean strictSchema() {
+    return has(Flag.STRICT_SCHEMA);
+  }
+
   public MirrorOptions withTarget(TableName source, TableName target) {
     Map<TableName, TableName> more = new HashMap<>(targets);
     more.remove(source);

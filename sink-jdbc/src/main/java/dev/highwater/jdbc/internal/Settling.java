@@ -21,7 +21,7 @@ final class Settling {
     this.registry = registry;
     this.catalog = store.catalog();
     this.ddl = store.ddl();
-    this.strict = options.has(MirrorOptions.Flag.STRICT_SCHEMA);
+    this.strict = options.strictSchema();
   }
 
   /**

@@ -97,7 +97,7 @@ final class TableReview {
   void permissions(Sql sql, TableName target) {
     if (catalog.read(sql, target).isPresent()) {
       existing(sql, target);
-    } else if (!isStrict()) {
+    } else if (!options.strictSchema()) {
       denied.addAll(probe.toCreate(sql, target));
     }
   }
@@ -135,24 +135,22 @@ final class TableReview {
     alteration.followTypes(types, false);
     alteration.followKey(() -> true);
     alteration.relaxDropped();
-    if (alteration.needsPerson() || (isStrict() && !alteration.statements().isEmpty())) {
+    if (alteration.needsPerson()
+        || (options.strictSchema() && !alteration.statements().isEmpty())) {
       unfit.add(leftToPerson(target, alteration.statements()));
-    } else if (!isStrict()) {
+    } else if (!options.strictSchema()) {
       (alteration.statements().isEmpty() ? frozen : denied).addAll(probe.toAlter(sql, target));
     }
   }
 
   private void missing(Sql sql, TableSchema schema, TableName target, Map<String, String> types) {
-    if (!isStrict()) {
+    if (options.strictSchema()) {
+      unfit.add(
+          leftToPerson(
+              target, Creation.statements(sql, ddl, schema, target, types, options.softDeletes())));
+    } else {
       denied.addAll(probe.toCreate(sql, target));
-      return;
     }
-    List<String> columns = new ArrayList<>();
-    types.forEach((name, type) -> columns.add(ddl.column(name, type, schema.key().contains(name))));
-    columns.addAll(Alteration.ownColumns(ddl, options.softDeletes(), name -> true));
-    List<String> statements = new ArrayList<>(ddl.createSchema(sql, target));
-    statements.add(ddl.createTable(target, columns, schema.key()));
-    unfit.add(leftToPerson(target, statements));
   }
 
   private static Finding leftToPerson(TableName target, List<String> statements) {
@@ -166,14 +164,8 @@ final class TableReview {
   /** Returns the entry that the table would have once the sink has met this shape. */
   private static TableRegistry.Entry entryFor(
       TableSchema schema, TableShape shape, Optional<TableRegistry.Entry> stored) {
-    List<String> leftOut =
-        stored
-            .map(entry -> entry.gaps().leftOut())
-            .orElseGet(
-                () -> OwnColumns.others(schema).stream().map(TableSchema.Field::name).toList())
-            .stream()
-            .filter(name -> !shape.has(name) && !schema.key().contains(name))
-            .toList();
+    List<String> leftOut = new ArrayList<>(shape.leftOutOf(schema));
+    stored.ifPresent(entry -> leftOut.retainAll(entry.gaps().leftOut()));
     return new TableRegistry.Entry(
         0,
         0,
@@ -226,10 +218,6 @@ final class TableReview {
     return !ddl.holds(column.type(), type)
         && !ddl.holds(column.type(), text)
         && history.types().stream().noneMatch(seen -> ddl.holds(column.type(), seen));
-  }
-
-  private boolean isStrict() {
-    return options.has(MirrorOptions.Flag.STRICT_SCHEMA);
   }
 
   /** Takes whether the source's shapes were known. */

@@ -7,7 +7,6 @@ import dev.highwater.Position;
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
 import dev.highwater.spi.SinkException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -188,14 +187,7 @@ final class TableSetup {
 
   private TableRegistry.Entry takeOver(
       Sql sql, TableSchema schema, TableName target, Optional<TableShape> found) {
-    List<String> leftOut =
-        found.stream()
-            .flatMap(
-                shape ->
-                    OwnColumns.others(schema).stream()
-                        .map(TableSchema.Field::name)
-                        .filter(name -> !shape.has(name) && !schema.key().contains(name)))
-            .toList();
+    List<String> leftOut = found.map(shape -> shape.leftOutOf(schema)).orElse(List.of());
     if (!leftOut.isEmpty()) {
       LOG.warn(
           "The target table {} lacks these columns of {}, which are therefore not mirrored: {}",
@@ -210,7 +202,7 @@ final class TableSetup {
         sql,
         schema.name(),
         target,
-        found.isEmpty() && !isStrict(),
+        found.isEmpty() && !options.strictSchema(),
         Gaps.leavingOut(leftOut),
         schema.key(),
         List.of(),
@@ -235,12 +227,7 @@ final class TableSetup {
 
   private TableShape create(
       Sql sql, TableSchema schema, TableName target, Map<String, String> types) {
-    List<String> columns = new ArrayList<>();
-    types.forEach((name, type) -> columns.add(ddl.column(name, type, schema.key().contains(name))));
-    columns.addAll(Alteration.ownColumns(ddl, options.softDeletes(), name -> true));
-    List<String> statements = new ArrayList<>(ddl.createSchema(sql, target));
-    statements.add(ddl.createTable(target, columns, schema.key()));
-    run(sql, target, statements);
+    run(sql, target, Creation.statements(sql, ddl, schema, target, types, options.softDeletes()));
     return catalog.read(sql, target).orElseThrow(TableRegistry::stale);
   }
 
@@ -264,7 +251,7 @@ final class TableSetup {
     if (statements.isEmpty()) {
       return;
     }
-    if (isStrict()) {
+    if (options.strictSchema()) {
       throw stop(
           sql,
           "The target's schema is strict, and "
@@ -287,9 +274,5 @@ final class TableSetup {
   private static SinkException stop(Sql sql, String reason, List<String> statements) {
     sql.keepOnClose();
     return SinkException.blocking(reason + " run: " + Sql.script(statements));
-  }
-
-  private boolean isStrict() {
-    return options.has(MirrorOptions.Flag.STRICT_SCHEMA);
   }
 }

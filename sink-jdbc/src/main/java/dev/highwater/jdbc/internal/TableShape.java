@@ -1,5 +1,6 @@
 package dev.highwater.jdbc.internal;
 
+import dev.highwater.TableSchema;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,6 +29,14 @@ public record TableShape(Map<String, Attribute> columns, List<UniqueKey> keys) {
 
   boolean has(String column) {
     return columns.containsKey(column);
+  }
+
+  /** Returns the source's columns that the table lacks, apart from the key's. */
+  List<String> leftOutOf(TableSchema schema) {
+    return OwnColumns.others(schema).stream()
+        .map(TableSchema.Field::name)
+        .filter(name -> !has(name) && !schema.key().contains(name))
+        .toList();
   }
 
   boolean isUnique(List<String> key) {

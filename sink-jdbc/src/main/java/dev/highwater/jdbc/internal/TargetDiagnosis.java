@@ -5,59 +5,35 @@ import dev.highwater.TableSchema;
 import dev.highwater.spi.Check.Finding;
 import dev.highwater.spi.SinkException;
 import dev.highwater.spi.Verdict;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import javax.sql.DataSource;
 
 /** Checks a target for one consumer. It only reads, in transactions that it rolls back. */
 public final class TargetDiagnosis {
   private static final String CONNECTION = "connection";
   private static final int UNREGISTERED = -1;
 
-  /** One kind of database. */
-  public record Product(Dialect dialect, TargetProbe probe) {}
-
-  private final DataSource dataSource;
-  private final Dialect dialect;
+  private final Target target;
   private final TargetProbe probe;
 
-  private TargetDiagnosis(DataSource dataSource, Product product) {
-    this.dataSource = dataSource;
-    this.dialect = product.dialect();
-    this.probe = product.probe();
+  private TargetDiagnosis(Target target) {
+    this.target = target;
+    this.probe = target.dialect().probe();
   }
 
-  /** {@code products} takes a product's name or a URL's scheme. */
+  /** {@code dialects} takes a product's name or a URL's scheme. */
   public static List<Verdict> run(
       ConnectionSource connections,
-      Function<String, Product> products,
+      Function<String, Dialect> dialects,
       MirrorOptions options,
       String consumer,
       List<TableSchema> tables) {
-    try {
-      DataSource dataSource = connections.open();
-      try {
-        return new TargetDiagnosis(dataSource, products.apply(productOf(dataSource)))
-            .verdicts(options, consumer, tables);
-      } finally {
-        connections.close(dataSource);
-      }
-    } catch (SQLException e) {
-      String scheme =
-          connections instanceof ConnectionSource.Pooled pool ? pool.url().scheme() : "postgresql";
-      return unreachable(products.apply(scheme).dialect().explain(e));
+    try (Target target = Target.reach(connections, dialects)) {
+      return new TargetDiagnosis(target).verdicts(options, consumer, tables);
     } catch (SinkException e) {
       return unreachable(e);
-    }
-  }
-
-  private static String productOf(DataSource dataSource) throws SQLException {
-    try (Connection connection = dataSource.getConnection()) {
-      return connection.getMetaData().getDatabaseProductName();
     }
   }
 
@@ -68,7 +44,7 @@ public final class TargetDiagnosis {
             : new Finding(
                 String.valueOf(failure.getMessage()),
                 "Check the URL, and that the server runs and can be reached from here.");
-    return List.of(Verdict.required(CONNECTION, () -> List.of(finding)));
+    return List.of(Verdict.of(CONNECTION, Verdict.Level.PROBLEM, List.of(finding)));
   }
 
   private List<Verdict> verdicts(MirrorOptions options, String consumer, List<TableSchema> tables) {
@@ -89,8 +65,8 @@ public final class TargetDiagnosis {
                         sql, probe, probe.store(sql, id(sql, anyone, consumer)), true, options)
                     : new TableReview(sql, probe, anyone, false, options));
     if (tables.isEmpty()) {
-      for (TableName target : review.known()) {
-        examine(review, sql -> review.permissions(sql, target));
+      for (TableName table : review.known()) {
+        examine(review, sql -> review.permissions(sql, table));
       }
     }
     for (TableSchema schema : tables) {
@@ -113,7 +89,7 @@ public final class TargetDiagnosis {
 
   /** A table that is refused does not hide the others. A lost server ends the diagnosis. */
   private void examine(TableReview review, Consumer<Sql> look) {
-    try (Sql sql = Sql.begin(dataSource, dialect)) {
+    try (Sql sql = target.begin()) {
       look.accept(sql);
     } catch (SinkException e) {
       if (e.kind() == SinkException.Kind.PASSING) {
@@ -124,7 +100,7 @@ public final class TargetDiagnosis {
   }
 
   private <T> T reading(Function<Sql, T> question) {
-    try (Sql sql = Sql.begin(dataSource, dialect)) {
+    try (Sql sql = target.begin()) {
       return question.apply(sql);
     }
   }

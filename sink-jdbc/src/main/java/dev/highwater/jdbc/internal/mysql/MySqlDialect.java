@@ -3,6 +3,7 @@ package dev.highwater.jdbc.internal.mysql;
 import dev.highwater.jdbc.internal.Dialect;
 import dev.highwater.jdbc.internal.MirrorOptions;
 import dev.highwater.jdbc.internal.Sql;
+import dev.highwater.jdbc.internal.TargetProbe;
 import dev.highwater.spi.SinkException;
 import java.sql.SQLException;
 import java.util.List;
@@ -101,7 +102,11 @@ public final class MySqlDialect implements Dialect {
 
   @Override
   public Store register(Sql sql) {
-    Server server = Server.of(sql);
-    return MySqlBookkeeping.register(sql, server, consumer, options);
+    return MySqlBookkeeping.register(sql, Server.of(sql), consumer, options);
+  }
+
+  @Override
+  public TargetProbe probe() {
+    return new MySqlProbe(consumer, options);
   }
 }

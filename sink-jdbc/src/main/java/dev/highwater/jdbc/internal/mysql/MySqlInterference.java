@@ -10,7 +10,6 @@ import dev.highwater.jdbc.internal.Sql;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -54,8 +53,8 @@ final class MySqlInterference implements Interference {
         row ->
             new Link(
                 row.getString(1),
-                folded(new TableName(schema, row.getString(2))),
-                folded(new TableName(row.getString(3), row.getString(4)))),
+                server.folded(new TableName(schema, row.getString(2))),
+                server.folded(new TableName(row.getString(3), row.getString(4)))),
         schema);
   }
 
@@ -108,7 +107,7 @@ final class MySqlInterference implements Interference {
   /** A running agent holds a lock that is named after its URL's database, if any, and pipeline. */
   @Override
   public Optional<String> ownCapture(Sql sql, TableSchema source, TableName target) {
-    if (source.dialect().equals("postgresql") || !folded(source.name()).equals(target)) {
+    if (source.dialect().equals("postgresql") || !server.folded(source.name()).equals(target)) {
       return Optional.empty();
     }
     List<String> databases = new ArrayList<>(List.of(""));
@@ -126,12 +125,5 @@ final class MySqlInterference implements Interference {
 
   private String agentLock(String database) {
     return "highwater " + UUID.nameUUIDFromBytes((database + "/" + pipeline).getBytes(UTF_8));
-  }
-
-  private TableName folded(TableName table) {
-    return server.foldsNames()
-        ? new TableName(
-            table.schema().toLowerCase(Locale.ROOT), table.name().toLowerCase(Locale.ROOT))
-        : table;
   }
 }

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Reads MySQL's variables and the user's {@link Grants}. */
-public record MySqlProbe(String consumer, MirrorOptions options) implements TargetProbe {
+record MySqlProbe(String consumer, MirrorOptions options) implements TargetProbe {
   private static final List<String> WRITING = List.of("SELECT", "INSERT", "UPDATE", "DELETE");
   private static final List<String> CREATING =
       Stream.concat(WRITING.stream(), Stream.of("CREATE")).toList();

@@ -4,6 +4,7 @@ import dev.highwater.TableName;
 import dev.highwater.jdbc.internal.Sql;
 import dev.highwater.spi.SinkException;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 
 /**
@@ -45,6 +46,14 @@ record Server(
                   row.getInt(3) != 0);
             })
         .orElseThrow();
+  }
+
+  /** Returns the name as the server stores it. */
+  TableName folded(TableName table) {
+    return foldsNames
+        ? new TableName(
+            table.schema().toLowerCase(Locale.ROOT), table.name().toLowerCase(Locale.ROOT))
+        : table;
   }
 
   String charset() {

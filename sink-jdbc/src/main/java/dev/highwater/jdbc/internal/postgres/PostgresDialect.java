@@ -3,6 +3,7 @@ package dev.highwater.jdbc.internal.postgres;
 import dev.highwater.jdbc.internal.Dialect;
 import dev.highwater.jdbc.internal.MirrorOptions;
 import dev.highwater.jdbc.internal.Sql;
+import dev.highwater.jdbc.internal.TargetProbe;
 import dev.highwater.spi.SinkException;
 import java.sql.SQLException;
 import java.util.List;
@@ -103,5 +104,10 @@ public final class PostgresDialect implements Dialect {
   @Override
   public Store register(Sql sql) {
     return new PostgresStore(Bookkeeping.register(sql, consumer), options);
+  }
+
+  @Override
+  public TargetProbe probe() {
+    return new PostgresProbe(consumer, options);
   }
 }

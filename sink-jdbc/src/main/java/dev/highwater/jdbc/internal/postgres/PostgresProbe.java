@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Asks PostgreSQL's privilege functions, which know of roles and of ownership. */
-public record PostgresProbe(String consumer, MirrorOptions options) implements TargetProbe {
+record PostgresProbe(String consumer, MirrorOptions options) implements TargetProbe {
   private static final int OLDEST = 120_000;
 
   private static final String LACKING =
