@@ -44,8 +44,11 @@ final class Background implements AutoCloseable {
     if (running.add(name)) {
       jobs.execute(
           () -> {
-            attempt(name, work);
-            running.remove(name);
+            try {
+              attempt(name, work);
+            } finally {
+              running.remove(name);
+            }
           });
     }
   }

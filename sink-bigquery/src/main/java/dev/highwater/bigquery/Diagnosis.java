@@ -76,8 +76,9 @@ record Diagnosis(Warehouse warehouse, Options options, String consumer) {
               "The account lacks " + String.join(", ", lacking) + " in the dataset.",
               Failures.ROLES.strip()));
     }
-    warehouse.query(
-        "SELECT 1 AS one FROM " + warehouse.quoted(LedgerTable.NAME) + " LIMIT 0", Map.of());
+    warehouse
+        .jobs()
+        .query("SELECT 1 AS one FROM " + warehouse.quoted(LedgerTable.NAME) + " LIMIT 0", Map.of());
     return List.of();
   }
 

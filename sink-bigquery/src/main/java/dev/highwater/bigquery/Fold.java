@@ -68,7 +68,7 @@ record Fold(String log, String rows, Layout layout) {
             Appender.SETTLING.toMinutes(),
             highest(IS_CUT) + " AS cut, " + highest(IS_FLOOR) + " AS low",
             log,
-            Warehouse.literal(from),
+            Jobs.literal(from),
             rows,
             IS_CUT,
             IS_FLOOR);
@@ -93,7 +93,7 @@ record Fold(String log, String rows, Layout layout) {
         WHEN NOT MATCHED BY SOURCE AND %s THEN DELETE"""
         .formatted(
             rows,
-            tail(since(from) + " AND _hw_arrived <= " + Warehouse.literal(to)),
+            tail(since(from) + " AND _hw_arrived <= " + Jobs.literal(to)),
             list(values.keySet(), name -> "m.`" + name + "` = " + values.get(name)),
             isSpent("t", cut, floor),
             list(names, name -> "`" + name + "`"),
@@ -299,7 +299,7 @@ record Fold(String log, String rows, Layout layout) {
   }
 
   private static String since(Instant from) {
-    return "_hw_arrived >= " + Warehouse.literal(from);
+    return "_hw_arrived >= " + Jobs.literal(from);
   }
 
   private static String literal(byte[] version) {

@@ -177,17 +177,16 @@ final class LedgerTable {
           WHERE consumer = @consumer AND _hw_arrived >= %s
           QUALIFY ROW_NUMBER() OVER (PARTITION BY kind, name ORDER BY version DESC, _hw_arrived DESC) = 1"""
               .formatted(
-                  warehouse.quoted(NAME),
-                  Warehouse.literal(newestArrival.minus(Appender.SETTLING)));
+                  warehouse.quoted(NAME), Jobs.literal(newestArrival.minus(Appender.SETTLING)));
       Map<Id, Entry> stored = new HashMap<>();
       for (FieldValueList row :
-          warehouse.query(sql, Map.of("consumer", QueryParameterValue.string(consumer)))) {
+          warehouse.jobs().query(sql, Map.of("consumer", QueryParameterValue.string(consumer)))) {
         stored.put(
             new Id(Kind.valueOf(row.get(0).getStringValue()), row.get(1).getStringValue()),
             new Entry(
                 row.get(2).getLongValue(),
                 row.get(3).getRepeatedValue().stream().map(FieldValue::getStringValue).toList()));
-        newestArrival = Collections.max(List.of(newestArrival, Warehouse.time(row.get(4))));
+        newestArrival = Collections.max(List.of(newestArrival, Jobs.time(row.get(4))));
       }
       adopt(stored);
       nextRefresh = Instant.now().plus(refreshEvery);
@@ -200,18 +199,22 @@ final class LedgerTable {
    * Removes what has been replaced. A removed note stays, since its version has to go on rising.
    */
   void compact(String occasion) {
-    warehouse.runOnce(
-        occasion,
-        """
+    warehouse
+        .jobs()
+        .runOnce(
+            occasion,
+            """
         DELETE FROM %1$s AS e WHERE EXISTS (SELECT 1 FROM %1$s AS n
           WHERE n.consumer = e.consumer AND n.kind = e.kind AND n.name = e.name AND n.version > e.version)"""
-            .formatted(warehouse.quoted(NAME)));
-    warehouse.runOnce(
-        occasion,
-        """
+                .formatted(warehouse.quoted(NAME)));
+    warehouse
+        .jobs()
+        .runOnce(
+            occasion,
+            """
         DELETE FROM %s WHERE kind != 'NOTE' AND ARRAY_LENGTH(content) = 0
           AND _hw_arrived < TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL %s DAY)"""
-            .formatted(warehouse.quoted(NAME), REMOVALS_KEPT.toDays()));
+                .formatted(warehouse.quoted(NAME), REMOVALS_KEPT.toDays()));
     long old = Values.micros(Instant.now().minus(Duration.ofHours(1)));
     synchronized (this) {
       for (Kind kind : List.of(Kind.PARKED, Kind.HANDLED)) {

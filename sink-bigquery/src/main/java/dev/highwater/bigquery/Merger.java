@@ -67,18 +67,19 @@ final class Merger {
   /** Returns whether the view is left with no log to read. */
   private boolean run(MirrorTable.Found found, Instant now) {
     Merged merged = found.merged();
-    Job job = warehouse.await(jobId(found, merged));
+    Job job = warehouse.jobs().await(jobId(found, merged));
     while (job != null) {
       merged = after(job, merged);
-      job = warehouse.await(jobId(found, merged));
+      job = warehouse.jobs().await(jobId(found, merged));
     }
     boolean settled = false;
     due = merged.from().plus(Appender.SETTLING).plus(interval);
     if (!now.isBefore(due)) {
       due = now.plus(interval);
-      FieldValueList probe = warehouse.query(found.fold().probe(merged.from()), Map.of()).get(0);
+      FieldValueList probe =
+          warehouse.jobs().query(found.fold().probe(merged.from()), Map.of()).get(0);
       long total = probe.get("total").getLongValue();
-      Instant to = Warehouse.time(probe.get("now"));
+      Instant to = Jobs.time(probe.get("now"));
       Merged next =
           new Merged(
               merged.round(), to.minus(Appender.SETTLING), probe.get("recent").getLongValue());
@@ -98,15 +99,15 @@ final class Merger {
             .currentFold()
             .merge(
                 before.from(),
-                Warehouse.time(probe.get("now")),
+                Jobs.time(probe.get("now")),
                 probe.get("cut").getBytesValue(),
                 probe.get("low").getBytesValue());
     String id = jobId(found, before);
     Map<String, String> labels =
         new Merged(before.round() + 1, next.from(), next.beyond()).labels();
-    warehouse.start(id, sql, labels);
-    Job job = Warehouse.present(warehouse.await(id), id);
-    Warehouse.requireSuccess(job);
+    warehouse.jobs().start(id, sql, labels);
+    Job job = Calls.present(warehouse.jobs().await(id), id);
+    Jobs.requireSuccess(job);
     if (labels.equals(labelsOf(job))) {
       long bytes =
           requireNonNullElse(
@@ -139,12 +140,14 @@ final class Merger {
   private void prune(Instant created, Instant merged) {
     Instant day = merged.minus(LOG_KEPT).truncatedTo(ChronoUnit.DAYS);
     if (day.isAfter(prunedTo) && day.isAfter(created) && !table.hasHistory()) {
-      warehouse.runOnce(
-          merged.toString(),
-          "DELETE FROM "
-              + warehouse.quoted(table.log)
-              + " WHERE _hw_arrived < "
-              + Warehouse.literal(day));
+      warehouse
+          .jobs()
+          .runOnce(
+              merged.toString(),
+              "DELETE FROM "
+                  + warehouse.quoted(table.log)
+                  + " WHERE _hw_arrived < "
+                  + Jobs.literal(day));
       prunedTo = day;
     }
   }

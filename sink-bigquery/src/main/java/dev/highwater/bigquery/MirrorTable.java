@@ -103,7 +103,7 @@ final class MirrorTable {
 
   /** Returns the SQL for the columns that the log has by now. */
   Fold currentFold() {
-    return fold(Warehouse.present(warehouse.find(log), log));
+    return fold(Calls.present(warehouse.find(log), log));
   }
 
   boolean hasHistory() {

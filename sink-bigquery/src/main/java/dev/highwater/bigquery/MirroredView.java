@@ -105,7 +105,9 @@ final class MirroredView implements MirroredTable {
             + bound("high", "<=", range.to(), parameters);
     MirrorTable.Found found = found();
     Pages<FieldValueList> pages =
-        warehouse.pages(found.fold().liveRows(found.merged().from(), texts(), within), parameters);
+        warehouse
+            .jobs()
+            .pages(found.fold().liveRows(found.merged().from(), texts(), within), parameters);
     return most -> pages.next(most).stream().map(this::stored).toList();
   }
 
@@ -153,7 +155,7 @@ final class MirroredView implements MirroredTable {
       texts[slot.getKey()] =
           cell.isNull() ? null : Texts.read(slot.getValue().type(), cell.getStringValue());
     }
-    Key key = Texts.key(schema.key(), row.get(0).getStringValue());
+    Key key = KeyText.parse(schema.key(), row.get(0).getStringValue());
     if (key == null) {
       throw SinkException.blocking(
           table.view
@@ -173,9 +175,9 @@ final class MirroredView implements MirroredTable {
         Stream.concat(keys.stream().map(Key::text), Stream.of(LogRows.CUT, LogRows.FLOOR)).toList();
     Map<String, FieldValueList> rows = new HashMap<>();
     warehouse
+        .jobs()
         .query(
-            found.fold().states(found.merged().from(), texts()),
-            Map.of("keys", Warehouse.texts(wanted)))
+            found.fold().states(found.merged().from(), texts()), Map.of("keys", Jobs.texts(wanted)))
         .forEach(row -> rows.put(row.get(0).getStringValue(), row));
     Position floor =
         position(rows.get(LogRows.CUT), "version")
@@ -236,6 +238,6 @@ final class MirroredView implements MirroredTable {
   }
 
   private MirrorTable.Found found() {
-    return Warehouse.present(table.find(), table.view);
+    return Calls.present(table.find(), table.view);
   }
 }

@@ -100,13 +100,15 @@ final class ParkedMessages implements AutoCloseable {
             .formatted(warehouse.quoted(NAME));
     Map<String, ByteString> joined = new HashMap<>();
     for (FieldValueList part :
-        warehouse.query(
-            sql,
-            Map.of(
-                "consumer",
-                QueryParameterValue.string(consumer),
-                "ids",
-                Warehouse.texts(sizes.keySet())))) {
+        warehouse
+            .jobs()
+            .query(
+                sql,
+                Map.of(
+                    "consumer",
+                    QueryParameterValue.string(consumer),
+                    "ids",
+                    Jobs.texts(sizes.keySet())))) {
       String id = part.get(0).getStringValue();
       if (part.get(1).getLongValue() == sizes.getOrDefault(id, -1)) {
         joined.merge(id, ByteString.copyFrom(part.get(2).getBytesValue()), ByteString::concat);
@@ -132,12 +134,14 @@ final class ParkedMessages implements AutoCloseable {
 
   /** Removes the messages of which the ledger no longer knows. */
   void compact(String occasion) {
-    warehouse.runOnce(
-        occasion,
-        """
+    warehouse
+        .jobs()
+        .runOnce(
+            occasion,
+            """
         DELETE FROM %s AS m WHERE m._hw_arrived < TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 DAY)
           AND NOT EXISTS (SELECT 1 FROM %s AS e WHERE e.consumer = m.consumer AND e.name = m.id)"""
-            .formatted(warehouse.quoted(NAME), warehouse.quoted(LedgerTable.NAME)));
+                .formatted(warehouse.quoted(NAME), warehouse.quoted(LedgerTable.NAME)));
   }
 
   private synchronized void keep(String id, byte[] body) {

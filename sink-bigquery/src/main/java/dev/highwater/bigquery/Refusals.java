@@ -33,7 +33,7 @@ final class Refusals {
    */
   private record Memory(@Nullable String cause, @Nullable Instant triedAt) {}
 
-  private final Warehouse warehouse;
+  private final Jobs jobs;
   private final Duration pause;
   private final Cache<String, Memory> changes =
       CacheBuilder.newBuilder().maximumSize(REMEMBERED).build();
@@ -41,8 +41,8 @@ final class Refusals {
   /**
    * The runtime retries parked changes every few seconds. BigQuery is asked once in {@code pause}.
    */
-  Refusals(Warehouse warehouse, Duration pause) {
-    this.warehouse = warehouse;
+  Refusals(Jobs jobs, Duration pause) {
+    this.jobs = jobs;
     this.pause = pause;
   }
 
@@ -101,9 +101,9 @@ final class Refusals {
           Stream.concat(Stream.of(LogRows.CUT), refused.stream().map(change -> change.key().text()))
               .toList();
       for (FieldValueList row :
-          warehouse.query(
+          jobs.query(
               found.fold().wholeVersions(found.merged().from()),
-              Map.of("keys", Warehouse.texts(keys)))) {
+              Map.of("keys", Jobs.texts(keys)))) {
         whole.put(row.get(0).getStringValue(), LogRows.position(row.get(1).getBytesValue()));
       }
     }

@@ -44,7 +44,7 @@ final class Session implements SinkSession {
     this.ledger = new LedgerTable(warehouse, appenders, consumer, options.refreshEvery);
     this.messages = new ParkedMessages(warehouse, appenders, consumer);
     this.mirror = new Mirror(warehouse, appenders, ledger, options, consumer, billed);
-    this.refusals = new Refusals(warehouse, options.refreshEvery.multipliedBy(10));
+    this.refusals = new Refusals(warehouse.jobs(), options.refreshEvery.multipliedBy(10));
   }
 
   /** Tells {@code billed} the bytes billed for each MERGE. */
@@ -121,7 +121,7 @@ final class Session implements SinkSession {
   public SinkTransaction begin() {
     ledger.refreshIfDue();
     return new Transaction(
-        warehouse,
+        warehouse.jobs(),
         mirror,
         refusals,
         new PendingLedger(

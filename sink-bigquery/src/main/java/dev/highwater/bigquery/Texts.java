@@ -6,17 +6,12 @@ import com.google.cloud.bigquery.StandardSQLTypeName;
 import com.google.gson.Gson;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonParser;
-import dev.highwater.Key;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Base64;
-import java.util.Deque;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Gives a value the same text on its way into BigQuery and when a query reads it back. */
 final class Texts {
@@ -104,42 +99,5 @@ final class Texts {
     } catch (NumberFormatException | DateTimeException e) {
       return text;
     }
-  }
-
-  /** The inverse of {@link Key#text}. Returns null if the text is of a key with other columns. */
-  static @Nullable Key key(List<String> columns, String text) {
-    Deque<List<@Nullable Object>> outer = new ArrayDeque<>();
-    List<@Nullable Object> values = new ArrayList<>();
-    StringBuilder value = new StringBuilder();
-    // Whether the value that the next comma ends has been added: an array, or a NULL in one.
-    boolean added = false;
-    for (int i = 0; i < text.length(); i++) {
-      char next = text.charAt(i);
-      boolean escaped = next == '\\' && i + 1 < text.length();
-      next = escaped ? text.charAt(++i) : next;
-      if (escaped && next == '[') {
-        outer.push(values);
-        values = new ArrayList<>();
-      } else if (escaped && next == 'N' && !outer.isEmpty()) {
-        values.add(null);
-        added = true;
-      } else if (escaped ? next == ']' && !outer.isEmpty() : next == ',') {
-        if (!added && !(escaped && values.isEmpty() && value.isEmpty())) {
-          values.add(value.toString());
-        }
-        value.setLength(0);
-        added = escaped;
-        if (escaped) {
-          outer.element().add(values);
-          values = outer.pop();
-        }
-      } else {
-        value.append(next);
-      }
-    }
-    if (!added) {
-      values.add(value.toString());
-    }
-    return outer.isEmpty() && values.size() == columns.size() ? new Key(columns, values) : null;
   }
 }

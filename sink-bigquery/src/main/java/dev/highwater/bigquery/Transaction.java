@@ -34,15 +34,15 @@ final class Transaction implements SinkTransaction {
   private record Batch(
       Mirror.Target target, List<ByteString> rows, Map<Integer, Change<Row>> changes) {}
 
-  private final Warehouse warehouse;
+  private final Jobs jobs;
   private final Mirror mirror;
   private final Refusals refusals;
   private final PendingLedger ledger;
   private final Map<Appender, Batch> batches = new LinkedHashMap<>();
   private final Map<TableName, Position> floors = new HashMap<>();
 
-  Transaction(Warehouse warehouse, Mirror mirror, Refusals refusals, PendingLedger ledger) {
-    this.warehouse = warehouse;
+  Transaction(Jobs jobs, Mirror mirror, Refusals refusals, PendingLedger ledger) {
+    this.jobs = jobs;
     this.mirror = mirror;
     this.refusals = refusals;
     this.ledger = ledger;
@@ -92,13 +92,11 @@ final class Transaction implements SinkTransaction {
     }
     List<ByteString> rows = batch(target, mirror.appender(target, LogRows.MARKS)).rows();
     QueryParameterValue keys =
-        Warehouse.texts(spared.stream().map(origin -> origin.key().text()).toList());
+        Jobs.texts(spared.stream().map(origin -> origin.key().text()).toList());
     if (!spared.isEmpty()) {
       // Sparing a row that a truncate has hidden would bring it back.
       Set<String> live =
-          warehouse
-              .query(found.fold().liveKeys(found.merged().from()), Map.of("keys", keys))
-              .stream()
+          jobs.query(found.fold().liveKeys(found.merged().from()), Map.of("keys", keys)).stream()
               .map(row -> row.get(0).getStringValue())
               .collect(Collectors.toSet());
       spared.stream()
@@ -109,8 +107,7 @@ final class Transaction implements SinkTransaction {
     rows.add(LogRows.sweep(snapshot));
     return Math.max(
         0,
-        warehouse
-            .query(found.fold().sweepCount(found.merged().from(), snapshot), Map.of("keys", keys))
+        jobs.query(found.fold().sweepCount(found.merged().from(), snapshot), Map.of("keys", keys))
             .get(0)
             .get(0)
             .getLongValue());

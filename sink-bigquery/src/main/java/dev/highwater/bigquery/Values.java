@@ -3,12 +3,8 @@ package dev.highwater.bigquery;
 import com.google.cloud.bigquery.StandardSQLTypeName;
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
-import com.google.gson.Strictness;
-import com.google.gson.stream.JsonReader;
 import java.io.IOException;
-import java.io.StringReader;
 import java.math.BigDecimal;
-import java.math.MathContext;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -19,9 +15,7 @@ import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoField;
 import java.util.ArrayList;
 import java.util.Base64;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 
 /** Turns a row's values into the forms that {@link WireFormat} takes. Nothing is rounded or cut. */
 final class Values {
@@ -35,9 +29,6 @@ final class Values {
   }
 
   private static final Gson JSON = new GsonBuilder().disableHtmlEscaping().create();
-  private static final int DEEPEST_JSON = 500;
-  private static final BigDecimal LEAST_INTEGER = BigDecimal.valueOf(Long.MIN_VALUE);
-  private static final BigDecimal GREATEST_INTEGER = new BigDecimal("18446744073709551615");
 
   private Values() {}
 
@@ -68,7 +59,7 @@ final class Values {
         case NUMERIC -> decimal(text, 29, 9);
         case BIGNUMERIC -> decimal(text, 38, 38);
         case BYTES -> Base64.getDecoder().decode(text);
-        case JSON -> json(text);
+        case JSON -> ExactJson.checked(text);
         case DATE -> Long.valueOf(inRange(LocalDate.parse(text)).toEpochDay());
         case TIME -> DateTimeFormatter.ISO_LOCAL_TIME.format(inMicros(LocalTime.parse(text)));
         case DATETIME -> DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(dateTime(text));
@@ -121,60 +112,5 @@ final class Values {
       throw new UnfitException("it is finer than a microsecond");
     }
     return time;
-  }
-
-  /**
-   * BigQuery would round a long number, and keep the first of two members where sources keep the
-   * last.
-   */
-  private static String json(String text) throws UnfitException, IOException {
-    JsonReader reader = new JsonReader(new StringReader(text));
-    reader.setStrictness(Strictness.STRICT);
-    reader.setNestingLimit(DEEPEST_JSON);
-    checkJson(reader);
-    return text;
-  }
-
-  private static void checkJson(JsonReader reader) throws UnfitException, IOException {
-    switch (reader.peek()) {
-      case BEGIN_ARRAY -> {
-        reader.beginArray();
-        while (reader.hasNext()) {
-          checkJson(reader);
-        }
-        reader.endArray();
-      }
-      case BEGIN_OBJECT -> {
-        Set<String> names = new HashSet<>();
-        reader.beginObject();
-        while (reader.hasNext()) {
-          if (!names.add(reader.nextName())) {
-            throw new UnfitException("an object in it has two members of one name");
-          }
-          checkJson(reader);
-        }
-        reader.endObject();
-      }
-      case NUMBER -> {
-        if (!isKeptInJson(new BigDecimal(reader.nextString()))) {
-          throw new UnfitException("a number in it would be rounded");
-        }
-      }
-      default -> reader.skipValue();
-    }
-  }
-
-  private static boolean isKeptInJson(BigDecimal number) {
-    if (number.scale() == 0
-        && number.compareTo(LEAST_INTEGER) >= 0
-        && number.compareTo(GREATEST_INTEGER) <= 0) {
-      return true;
-    }
-    double nearest = number.doubleValue();
-    return Double.isFinite(nearest)
-        && new BigDecimal(nearest)
-                .round(new MathContext(Math.min(17, number.stripTrailingZeros().precision())))
-                .compareTo(number)
-            == 0;
   }
 }
