@@ -22,7 +22,8 @@ record ClientLink(UnifiedJedis client) implements Link {
                     && method.getReturnType() == AbstractPipeline.class)) {
       throw new IllegalStateException(
           "RedisDedupe.of cannot use a client of Jedis 6, which Spring Boot 3.5 chooses."
-              + " Use Jedis 8, in Boot with the build property jedis.version, or give a URL in place of the client.");
+              + " Use Jedis 8, in Boot by setting the build property jedis.version to 8.0.2."
+              + " Or, for a single server, call RedisDedupe.at(url).");
     }
   }
 

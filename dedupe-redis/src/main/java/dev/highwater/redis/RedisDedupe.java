@@ -45,7 +45,7 @@ public final class RedisDedupe implements Dedupe {
   /**
    * Uses a pooled, Sentinel or Cluster client with its own timeouts, and never closes it.
    *
-   * @throws IllegalStateException if Jedis is older than version 7
+   * @throws IllegalStateException with Jedis 6, where only {@link #at} works
    */
   public static RedisDedupe of(UnifiedJedis client) {
     ClientLink link = new ClientLink(Objects.requireNonNull(client, "client"));
