@@ -36,17 +36,27 @@ abstract class SinkFixture {
   private static final Pattern COLUMN = Pattern.compile("(.*):(\\w+)(\\[\\])?(?: (.*))?");
 
   final LocalBigQuery server = LocalBigQuery.shared();
-  final DatasetId dataset =
-      DatasetId.of(LocalBigQuery.PROJECT, "test" + DATASETS.incrementAndGet());
-  final Conditions conditions = server.conditions(dataset.getDataset());
-  final Reader reader = new Reader(server.rest(), dataset);
-  final BigQuerySink sink =
-      BigQuerySink.at("bigquery://" + dataset.getProject() + "/" + dataset.getDataset())
-          .clients(server.rest(), server.appends());
+  final DatasetId dataset;
+  final Conditions conditions;
+  final Reader reader;
+  final BigQuerySink sink;
   final TableSchema orders = table("shop.orders", "id:INT64", "note:TEXT");
 
   private final List<Session> sessions = new ArrayList<>();
   private long commit;
+
+  SinkFixture() {
+    this("test" + DATASETS.incrementAndGet());
+  }
+
+  SinkFixture(String name) {
+    dataset = DatasetId.of(LocalBigQuery.PROJECT, name);
+    conditions = server.conditions(name);
+    reader = new Reader(server.rest(), dataset);
+    sink =
+        BigQuerySink.at("bigquery://" + LocalBigQuery.PROJECT + "/" + name)
+            .clients(server.rest(), server.appends());
+  }
 
   @AfterEach
   final void closeSessions() {

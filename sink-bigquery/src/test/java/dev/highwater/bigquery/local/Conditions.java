@@ -24,6 +24,10 @@ public final class Conditions {
     return now;
   }
 
+  synchronized void setClock(Instant time) {
+    now = time;
+  }
+
   public synchronized void pass(Duration time) {
     now = now.plus(time);
   }

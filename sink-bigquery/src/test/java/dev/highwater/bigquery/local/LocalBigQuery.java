@@ -95,6 +95,10 @@ public final class LocalBigQuery {
     return appends;
   }
 
+  public Dump dump(String dataset) {
+    return new Dump(new Datasets(spaces).space(dataset));
+  }
+
   /** Returns the clock, faults and records of a dataset, which need not exist yet. */
   public Conditions conditions(String dataset) {
     return new Datasets(spaces).space(dataset).conditions;
