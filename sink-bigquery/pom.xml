@@ -111,6 +111,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- ContractIT takes as long as all the others together, so it has to start first. -->
+          <runOrder>alphabetical</runOrder>
           <environmentVariables>
             <!-- Google's clients would otherwise probe a cloud's metadata address. -->
             <NO_GCE_CHECK>true</NO_GCE_CHECK>

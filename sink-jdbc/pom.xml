@@ -57,6 +57,18 @@
     </dependency>
   </dependencies>
 
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- RocketMqPipelineIT is the longest by far, and must not be left to run alone at the end. -->
+          <runOrder>reversealphabetical</runOrder>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
   <profiles>
     <profile>
       <id>containers</id>

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.highwater.Key;
 import dev.highwater.Position;
+import dev.highwater.servers.LocalRedis;
 import dev.highwater.spi.Dedupe.Mark;
 import dev.highwater.spi.Dedupe.RowId;
 import dev.highwater.spi.Dedupe.Session;
@@ -13,6 +14,7 @@ import dev.highwater.spi.SinkException.Kind;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import redis.clients.jedis.HostAndPort;
 
 /** Rows, marks and assertions that the tests share. */
 final class Samples {
@@ -32,6 +34,10 @@ final class Samples {
       marks.put(row(id), mark(firstCommit + id));
     }
     return marks;
+  }
+
+  static HostAndPort address(LocalRedis redis) {
+    return new HostAndPort("127.0.0.1", redis.port());
   }
 
   static void assertRoundTrip(Session session, Map<RowId, Mark> marks) {

@@ -32,20 +32,47 @@ import org.apache.rocketmq.client.producer.DefaultMQProducer;
 import org.apache.rocketmq.common.message.Message;
 import org.apache.rocketmq.common.message.MessageQueue;
 import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The RocketMQ feed against real brokers. */
 class RocketMqPipelineIT extends SinkFixture {
+  @TempDir static Path store;
+  private static LocalBroker server;
+
   private final SourceTable items = new SourceTable("public.items", "id:integer");
   private final String topic = "t" + UUID.randomUUID();
   private final List<Pipeline> pipelines = new ArrayList<>();
   private final long[] sent = new long[2];
+  private DefaultMQProducer producer;
+
+  /** The tests share one broker, and each leaves it running. */
+  @BeforeAll
+  static void startBroker() {
+    server = LocalBroker.start(store);
+  }
+
+  @AfterAll
+  static void killBroker() {
+    server.kill();
+  }
 
   @AfterEach
   void stop() {
     pipelines.forEach(Pipeline::close);
+    stopProducer();
+  }
+
+  /**
+   * RocketMQ's client can sit out a poll of three seconds as it ends, which no test needs to see.
+   */
+  private void stopProducer() {
+    if (producer != null) {
+      new Thread(producer::shutdown, "producer-shutdown").start();
+    }
   }
 
   private Pipeline start(BrokerAccess broker) {
@@ -59,29 +86,29 @@ class RocketMqPipelineIT extends SinkFixture {
     return pipeline;
   }
 
-  /** Sends the ids in turn to the two queues. */
-  private void send(BrokerAccess broker, int from, int to) throws Exception {
-    DefaultMQProducer producer = new DefaultMQProducer("test", broker.hook());
+  private void createTopic(BrokerAccess broker) throws Exception {
+    stopProducer();
+    producer = new DefaultMQProducer("test", broker.hook());
     producer.setInstanceName(UUID.randomUUID().toString());
     broker.configure(producer);
     producer.start();
-    try {
-      producer.createTopic(EmbeddedBroker.CLUSTER, topic, 2, Map.of());
-      List<MessageQueue> queues = producer.fetchPublishMessageQueues(topic);
-      for (int id = from; id <= to; id++) {
-        long number = ++sent[id % 2];
-        Link link =
-            new Link(
-                new Sequence(1, number),
-                number == 1 ? Sequence.NONE : new Sequence(1, number - 1),
-                2);
-        byte[] body =
-            new MessageEncoder("test")
-                .encode(new Envelope(new Event.Changed(items.upsert(Integer.toString(id))), link));
-        producer.send(new Message(topic, "public.items", body), queues.get(id % 2));
-      }
-    } finally {
-      producer.shutdown();
+    producer.createTopic(EmbeddedBroker.CLUSTER, topic, 2, Map.of());
+  }
+
+  /** Sends the ids in turn to the two queues. */
+  private void send(int from, int to) throws Exception {
+    List<MessageQueue> queues = producer.fetchPublishMessageQueues(topic);
+    for (int id = from; id <= to; id++) {
+      long number = ++sent[id % 2];
+      Link link =
+          new Link(
+              new Sequence(1, number),
+              number == 1 ? Sequence.NONE : new Sequence(1, number - 1),
+              2);
+      byte[] body =
+          new MessageEncoder("test")
+              .encode(new Envelope(new Event.Changed(items.upsert(Integer.toString(id))), link));
+      producer.send(new Message(topic, "public.items", body), queues.get(id % 2));
     }
   }
 
@@ -105,25 +132,27 @@ class RocketMqPipelineIT extends SinkFixture {
 
   @Test
   void itWaitsForItsTopicAndReplaysWhatARestoredTargetLacks() throws Exception {
-    BrokerAccess broker = BrokerAccess.at(LocalBroker.shared().nameServer());
+    BrokerAccess broker = BrokerAccess.at(server.nameServer());
     Pipeline pipeline = start(broker);
     awaitProblem(pipeline, "The topic " + topic + " is not on RocketMQ");
-    send(broker, 1, 4);
+    createTopic(broker);
+    send(1, 4);
     awaitCount(4);
     target.execute("create table backup as table highwater.checkpoints");
-    send(broker, 5, 8);
+    send(5, 8);
     awaitCount(8);
 
     target.execute(
         "delete from items where id > 4; delete from highwater.checkpoints; insert into highwater.checkpoints table backup");
-    send(broker, 9, 10);
+    send(9, 10);
     awaitCount(10);
   }
 
   @Test
   void twoPipelinesShareTheQueuesAndOneTakesOverFromTheOther() throws Exception {
-    BrokerAccess broker = BrokerAccess.at(LocalBroker.shared().nameServer());
-    send(broker, 1, 2);
+    BrokerAccess broker = BrokerAccess.at(server.nameServer());
+    createTopic(broker);
+    send(1, 2);
     Pipeline first = start(broker);
     awaitCount(2);
     Pipeline second = start(broker);
@@ -131,45 +160,46 @@ class RocketMqPipelineIT extends SinkFixture {
     patiently()
         .until(
             () -> {
-              send(broker, last.get() + 1, last.addAndGet(2));
+              send(last.get() + 1, last.addAndGet(2));
               return second.status().received() > 0;
             });
     first.close();
-    send(broker, last.get() + 1, last.addAndGet(2));
+    send(last.get() + 1, last.addAndGet(2));
     awaitCount(last.get());
     patiently().until(() -> first.status().received() + second.status().received() == last.get());
   }
 
   @Test
-  void aBrokerThatLostItsDiskIsReadFromItsNewStart(@TempDir Path dir) throws Exception {
-    try (LocalBroker server = LocalBroker.start(dir)) {
-      BrokerAccess broker = BrokerAccess.at(server.nameServer());
-      send(broker, 1, 20);
-      Pipeline pipeline = start(broker);
-      awaitCount(20);
-      server.kill();
-      awaitProblem(pipeline, "does not answer");
-      try (Stream<Path> files = Files.walk(dir)) {
-        files
-            .filter(Files::isRegularFile)
-            .forEach(file -> assertThat(file.toFile().delete()).isTrue());
-      }
-      server.restart();
-      send(broker, 21, 24);
-      awaitCount(24);
-      pipeline.close();
+  void aBrokerThatLostItsDiskIsReadFromItsNewStart() throws Exception {
+    BrokerAccess broker = BrokerAccess.at(server.nameServer());
+    createTopic(broker);
+    send(1, 20);
+    Pipeline pipeline = start(broker);
+    awaitCount(20);
+    server.kill();
+    awaitProblem(pipeline, "does not answer");
+    try (Stream<Path> files = Files.walk(store)) {
+      files
+          .filter(Files::isRegularFile)
+          .forEach(file -> assertThat(file.toFile().delete()).isTrue());
     }
+    server.restart();
+    createTopic(broker);
+    send(21, 24);
+    awaitCount(24);
   }
 
   @Test
   void aclKeysAndTlsAreUsedAndWrongOnesAreExplained(@TempDir Path dir) throws Exception {
-    try (LocalBroker server =
+    LocalBroker guarded =
         LocalBroker.start(
             dir.resolve("broker"),
-            BrokerOptions.defaults().withTls().withAcl("highwater", "s3cret-key"))) {
-      BrokerAccess trusting = BrokerAccess.at(server.nameServer()).tls(server.certificate());
+            BrokerOptions.defaults().withTls().withAcl("highwater", "s3cret-key"));
+    try {
+      BrokerAccess trusting = BrokerAccess.at(guarded.nameServer()).tls(guarded.certificate());
       BrokerAccess right = trusting.keys("highwater", "s3cret-key");
-      send(right, 1, 2);
+      createTopic(right);
+      send(1, 2);
 
       try (Pipeline wrongKey = start(trusting.keys("highwater", "wr0ng-key"));
           Pipeline wrongTrust = start(right.tls(strangersCertificate(dir)))) {
@@ -182,6 +212,8 @@ class RocketMqPipelineIT extends SinkFixture {
       try (Pipeline unused = start(right)) {
         awaitCount(2);
       }
+    } finally {
+      guarded.kill();
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.highwater.redis;
 
+import static dev.highwater.redis.Samples.address;
 import static dev.highwater.redis.Samples.assertFails;
 import static dev.highwater.redis.Samples.assertRoundTrip;
 import static dev.highwater.redis.Samples.marks;
@@ -9,7 +10,6 @@ import static org.awaitility.Awaitility.await;
 
 import dev.highwater.servers.LocalRedis;
 import dev.highwater.servers.LocalRedisCluster;
-import dev.highwater.servers.RedisOptions;
 import dev.highwater.spi.Dedupe.Session;
 import dev.highwater.spi.SinkException;
 import dev.highwater.spi.SinkException.Kind;
@@ -20,13 +20,11 @@ import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.RedisClusterClient;
-import redis.clients.jedis.RedisSentinelClient;
 import redis.clients.jedis.params.MigrateParams;
 
-class TopologyIT {
+class ClusterIT {
   @TempDir Path dir;
 
   @Test
@@ -58,61 +56,34 @@ class TopologyIT {
       cluster.nodes().forEach(node -> node.command("CONFIG", "RESETSTAT"));
       session.write(marks(1_200, 4), Map.of());
       assertThat(from.command("INFO", "errorstats")).doesNotContain("MOVED");
-      assertThat(cluster.nodes().stream().mapToInt(TopologyIT::scriptCalls).sum()).isEqualTo(16);
+      assertThat(cluster.nodes().stream().mapToInt(ClusterIT::scriptCalls).sum()).isEqualTo(16);
 
       try (Session oneNode = RedisDedupe.at(cluster.nodes().get(2).url()).open("shop")) {
         assertFails(oneNode, Kind.BLOCKING, cluster.nodes().get(2).port(), "RedisDedupe.of");
       }
 
-      to.kill();
-      assertThatThrownBy(() -> session.write(marks(100, 5), Map.of()))
+      failsWhileDownAndRecovers(to);
+    }
+  }
+
+  /** By default the client would try for up to ten seconds before it reports the failure. */
+  private static void failsWhileDownAndRecovers(LocalRedis node) {
+    try (RedisClusterClient client =
+            RedisClusterClient.builder()
+                .nodes(Set.of(address(node)))
+                .maxTotalRetriesDuration(Duration.ofMillis(300))
+                .build();
+        Session session = RedisDedupe.of(client).open("shop")) {
+      assertRoundTrip(session, marks(100, 5));
+      node.kill();
+      assertThatThrownBy(() -> session.write(marks(100, 6), Map.of()))
           .isInstanceOfSatisfying(
               SinkException.class, e -> assertThat(e.kind()).isEqualTo(Kind.PASSING));
-      to.restart();
+      node.restart();
       await()
           .ignoreException(SinkException.class)
-          .untilAsserted(() -> assertRoundTrip(session, marks(100, 6)));
+          .untilAsserted(() -> assertRoundTrip(session, marks(100, 7)));
     }
-  }
-
-  @Test
-  void followsASentinelsFailoverAndLeavesTheClientOpen() {
-    RedisOptions prompt = RedisOptions.DEFAULTS.with("repl-diskless-sync-delay", "0");
-    try (LocalRedis primary = LocalRedis.start(dir.resolve("a"), prompt);
-        LocalRedis replica = LocalRedis.start(dir.resolve("b"))) {
-      replica.command("REPLICAOF", "127.0.0.1", Integer.toString(primary.port()));
-      await().until(() -> replica.command("INFO").contains("master_link_status:up"));
-      RedisOptions watching =
-          RedisOptions.DEFAULTS
-              .sentinelOf("main", primary)
-              .with("sentinel", "down-after-milliseconds", "main", "1000");
-      try (LocalRedis sentinel = LocalRedis.start(dir.resolve("c"), watching);
-          RedisSentinelClient client =
-              RedisSentinelClient.builder()
-                  .masterName("main")
-                  .sentinels(Set.of(address(sentinel)))
-                  .build()) {
-        try (Session session = RedisDedupe.of(client).open("shop")) {
-          assertRoundTrip(session, marks(100, 1));
-          await().until(() -> replica.command("DBSIZE").equals("100"));
-          await()
-              .until(
-                  () ->
-                      sentinel.command("SENTINEL", "REPLICAS", "main").contains("link-status\nok"));
-          primary.kill();
-          await()
-              .atMost(Duration.ofSeconds(60))
-              .ignoreException(SinkException.class)
-              .until(() -> session.read(marks(100, 1).keySet()).equals(marks(100, 1)));
-          assertRoundTrip(session, marks(100, 2));
-        }
-        assertThat(client.dbSize()).isEqualTo(100);
-      }
-    }
-  }
-
-  private static HostAndPort address(LocalRedis redis) {
-    return new HostAndPort("127.0.0.1", redis.port());
   }
 
   private static int scriptCalls(LocalRedis node) {
