@@ -46,6 +46,10 @@ class GuardsIT extends PipelineFixture implements GuardsContract {
   }
 
   private void assertRefusedAsSource(JdbcSink sink, String consumer) {
+    assertThat(findings(sink, consumer, "tables", NARROW))
+        .singleElement()
+        .asString()
+        .contains("captured by this same pipeline", "slot own_shop", "another database");
     open(sink, consumer);
     assertThatThrownBy(() -> write(NARROW.upsert("1", "1")))
         .hasMessageContaining("captured by this same pipeline");
@@ -78,6 +82,7 @@ class GuardsIT extends PipelineFixture implements GuardsContract {
       assertRefusedAsSource(sink(), "Own-Shop");
       assertRefusedAsSource(sink(), "reading");
       assertRefusedAsSource(sink().table("public.t", "public.captured"), "Own-Shop");
+      assertThat(findings(sink(), "another", "tables", NARROW)).isEmpty();
       open(sink(), "another");
       assertThat(write(NARROW.upsert("1", "1")).written()).isEqualTo(1);
       open(sink().table("public.t", "public.copy"), "Own-Shop");

@@ -47,6 +47,12 @@ class MySqlGuardsIT extends MySqlFixture implements GuardsContract {
         Statement statement = agent.createStatement()) {
       UUID lock = UUID.nameUUIDFromBytes((target.name() + "/test").getBytes(UTF_8));
       statement.execute("do get_lock('highwater " + lock + "', 1)");
+      assertThat(findings(sink(), "test", "tables", table))
+          .singleElement()
+          .asString()
+          .contains(
+              "captured by this same pipeline", "its agent is connection", "another database");
+      assertThat(findings(sink(), "another", "tables", table)).isEmpty();
       assertThatThrownBy(() -> write(table.upsert("1")))
           .hasMessageContaining("captured by this same pipeline");
       assertThat(query("show columns from t")).hasSize(1);

@@ -10,8 +10,10 @@ import dev.highwater.spi.Outcome;
 import dev.highwater.spi.SinkException;
 import dev.highwater.spi.SinkSession;
 import dev.highwater.spi.SinkTransaction;
+import dev.highwater.spi.Verdict;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 
 /** Sessions on a target of any kind. */
@@ -65,6 +67,21 @@ abstract class SessionFixture {
       transaction.commit();
       return removed;
     }
+  }
+
+  /** Returns what {@code doctor} finds in one check, each finding with its fix on the next line. */
+  static List<String> findings(
+      JdbcSink sink, String consumer, String check, SourceTable... tables) {
+    List<Verdict> verdicts =
+        sink.diagnose(consumer, Stream.of(tables).map(table -> table.schema).toList());
+    Verdict verdict =
+        verdicts.stream()
+            .filter(each -> each.check().equals(check))
+            .findFirst()
+            .orElseThrow(() -> new AssertionError("No " + check + " among " + verdicts));
+    assertThat(verdict.level())
+        .isEqualTo(verdict.findings().isEmpty() ? Verdict.Level.OK : Verdict.Level.PROBLEM);
+    return verdict.findings().stream().map(each -> each.problem() + "\n" + each.fix()).toList();
   }
 
   /** Expects the change to stop the queue, and returns the SQL that the message ends in. */
