@@ -5,6 +5,7 @@ import dev.highwater.spi.Sequence;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 
 /**
  * All that the agent remembers. It never claims anything that the broker has not stored.
@@ -37,6 +38,11 @@ record AgentState(
   /** How far the control topic has been read, and the ids of its last requests. */
   record Answered(Map<String, Long> offsets, List<String> ids) {
     static final Answered NONE = new Answered(Map.of(), List.of());
+  }
+
+  /** Returns the position, once a run has published from it. */
+  OptionalLong publishedPosition() {
+    return announced ? OptionalLong.of(position) : OptionalLong.empty();
   }
 
   /** Returns the pinned queues, if they are this topic's. */

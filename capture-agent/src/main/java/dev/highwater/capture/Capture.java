@@ -169,7 +169,7 @@ public final class Capture {
   private OptionalLong savedPosition() {
     try {
       AgentState saved = stateDir == null ? AgentState.NONE : new StateFile(stateDir).peek();
-      return saved.announced() ? OptionalLong.of(saved.position()) : OptionalLong.empty();
+      return saved.publishedPosition();
     } catch (CaptureRefusedException unreadable) {
       return OptionalLong.empty();
     }

@@ -1,8 +1,6 @@
 package dev.highwater.capture;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -12,6 +10,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.highwater.capture.internal.Disk;
 import dev.highwater.capture.spi.Outage;
 import dev.highwater.spi.Check.Finding;
 import java.io.IOException;
@@ -145,26 +144,25 @@ final class StateFile implements StateStore {
   public void save(AgentState state) {
     Path next = dir.resolve("capture.json.next");
     try {
-      Files.write(
-          next,
-          JSON.writerWithDefaultPrettyPrinter().writeValueAsBytes(new Contents(FORMAT, state)),
-          CREATE,
-          WRITE,
-          TRUNCATE_EXISTING);
-      try (FileChannel written = FileChannel.open(next, WRITE)) {
-        written.force(true);
-      }
-      Files.move(next, file, ATOMIC_MOVE);
-      // Only POSIX file systems let a folder be opened, and only they need it for a durable rename.
-      if (dir.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-        try (FileChannel folder = FileChannel.open(dir, READ)) {
-          folder.force(true);
-        }
-      }
-    } catch (IOException e) {
+      Disk.run(
+          dir,
+          () -> {
+            Files.write(
+                next,
+                JSON.writerWithDefaultPrettyPrinter()
+                    .writeValueAsBytes(new Contents(FORMAT, state)),
+                CREATE,
+                WRITE,
+                TRUNCATE_EXISTING);
+            try (FileChannel written = FileChannel.open(next, WRITE)) {
+              written.force(true);
+            }
+          });
+      Disk.move(next, file);
+    } catch (Outage outage) {
       // Locking again creates the folder again, in case it was removed.
       close();
-      throw new Outage("The agent cannot save its state in " + dir + ": " + e + ".", e);
+      throw outage;
     }
   }
 

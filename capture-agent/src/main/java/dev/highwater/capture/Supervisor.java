@@ -102,9 +102,7 @@ final class Supervisor {
 
   /** Asks the source on a connection of its own, so it works between runs. For any thread. */
   LogUse logUse() {
-    AgentState state = lastSaved;
-    OptionalLong saved =
-        state.announced() ? OptionalLong.of(state.position()) : OptionalLong.empty();
+    OptionalLong saved = lastSaved.publishedPosition();
     return new Inspection(settings, source).ask(opened -> opened.inspector().logUse(saved));
   }
 

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.highwater.TableName;
 import dev.highwater.capture.TableRules;
-import dev.highwater.capture.spi.Projection;
 import dev.highwater.spi.Check.Finding;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -16,10 +15,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
-/** Reads the definitions of tables, and finds what stands in the way of capturing them. */
+/** Reads the definitions of tables. */
 final class Catalog {
   private static final String TABLES =
       """
@@ -35,15 +32,8 @@ final class Catalog {
       ORDER BY ordinal_position
       """;
 
-  // information_schema hides constraints from a user who only has SELECT. This text does not.
-  private static final Pattern CASCADE =
-      Pattern.compile(
-          "^  CONSTRAINT (`.*?`) FOREIGN KEY .*\\).*? (ON (?:DELETE|UPDATE) (?:CASCADE|SET NULL))",
-          Pattern.MULTILINE);
-  private static final Pattern ENGINE =
-      Pattern.compile("^\\) .*?ENGINE=(\\w+).*", Pattern.MULTILINE);
-
-  private record Described(Column column, String charset, boolean nullable, boolean readable) {}
+  /** A column, with what only the catalog says of it. */
+  record Described(Column column, String charset, boolean nullable, boolean readable) {}
 
   private record IndexPart(String index, String column, boolean hashed) {}
 
@@ -107,28 +97,12 @@ final class Catalog {
     List<String> key =
         rules.appendOnly() ? List.of() : rules.key().isEmpty() ? ownKey : rules.key();
 
-    List<Finding> obstacles = new ArrayList<>();
-    storageObstacle(table, ddl, unique).ifPresent(obstacles::add);
-    cascade(table, ddl).filter(found -> !rules.acceptsCascades()).ifPresent(obstacles::add);
-    obstacles.addAll(Projection.misfits(table, Column.names(columns), key, rules));
-    if (key.isEmpty() && !rules.appendOnly()) {
-      obstacles.add(
-          new Finding(
-              table + " has no primary key, so its rows cannot be matched.",
-              "Add one, or if rows are only ever inserted, set " + setting(table, "append-only")));
-    }
-    if (!Collections.disjoint(key, nullable)) {
-      obstacles.add(
-          new Finding(
-              "The key " + key + " of " + table + " may hold NULL, which matches no row.",
-              "Make its columns NOT NULL, or correct " + setting(table, "key")));
-    }
+    List<Finding> obstacles =
+        new TableCheck(table, rules, ddl)
+            .faults(described, key, unique.stream().anyMatch(IndexPart::hashed));
     if (!described.stream().allMatch(Described::readable)) {
       obstacles.add(mayNotRead(table));
     }
-    described.stream()
-        .filter(each -> !rules.excluded().contains(each.column().name()))
-        .forEach(each -> columnObstacle(table, each).ifPresent(obstacles::add));
     return new Definition(table, rules, ddl, columns, ownKey, obstacles);
   }
 
@@ -152,69 +126,10 @@ final class Catalog {
         .orElse(List.of());
   }
 
-  private static Optional<Finding> storageObstacle(
-      TableName table, String ddl, List<IndexPart> unique) {
-    Matcher options = ENGINE.matcher(ddl);
-    String engine = options.find() ? options.group(1) : "an unknown engine";
-    if (!engine.equalsIgnoreCase("InnoDB")) {
-      return Optional.of(
-          new Finding(
-              table + " is stored by " + engine + ", whose rows need not agree with the binlog.",
-              "Run: ALTER TABLE " + Sql.identifier(table) + " ENGINE=InnoDB;"));
-    }
-    if (options.group().contains(" WITH SYSTEM VERSIONING")
-        || unique.stream().anyMatch(IndexPart::hashed)) {
-      return Optional.of(
-          new Finding(
-              table
-                  + " has system versioning or a unique key USING HASH, so its logged rows hold hidden columns.",
-              "Drop the versioning or that key, or take the table off the list."));
-    }
-    return Optional.empty();
-  }
-
-  private static Optional<Finding> cascade(TableName table, String ddl) {
-    return CASCADE
-        .matcher(ddl)
-        .results()
-        .findFirst()
-        .map(
-            key ->
-                new Finding(
-                    "The foreign key %s of %s has %s, and InnoDB does not log the rows that this changes."
-                        .formatted(key.group(1), table, key.group(2)),
-                    "Make the key RESTRICT and change these rows by statements. Or, to accept that copies drift until the next backfill, set "
-                        + setting(table, "accept-cascades")));
-  }
-
-  private static Optional<Finding> columnObstacle(TableName table, Described described) {
-    DataType type = described.column().type();
-    String column = "The column " + described.column().name() + " of " + table;
-    String fix = "Change its type, or list it in " + setting(table, "exclude");
-    if (!type.isReadable()) {
-      String spelled = (type + " " + type.charset()).strip();
-      return Optional.of(
-          new Finding(column + " is " + spelled + ", which cannot be read from the binlog.", fix));
-    }
-    // The catalog prints a character of four bytes as ?, and the binlog holds only the index.
-    if (described.charset().matches("utf8mb4|utf16.*|utf32|gb18030")
-        && type.labels().stream().anyMatch(label -> label.contains("?"))) {
-      return Optional.of(
-          new Finding(
-              column + " has a label with a ?, which may stand for a character such as an emoji.",
-              "If it is a question mark, give the column CHARACTER SET utf8mb3. " + fix));
-    }
-    return Optional.empty();
-  }
-
-  Finding mayNotRead(TableName table) {
+  private Finding mayNotRead(TableName table) {
     String account = ServerCheck.account(sql);
     return new Finding(
         "The user " + account + " may not read " + table + ".",
         "Run: GRANT SELECT ON " + Sql.identifier(table) + " TO " + account + ";");
-  }
-
-  private static String setting(TableName table, String name) {
-    return "tables.\"" + table + "\"." + name + ".";
   }
 }

@@ -1,8 +1,13 @@
 package dev.highwater.capture.mysql;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.mysql.cj.conf.ConnectionUrl;
+import com.mysql.cj.conf.HostInfo;
 import com.mysql.cj.jdbc.NonRegisteringDriver;
 import dev.highwater.capture.CaptureRefusedException;
-import dev.highwater.capture.spi.OpenConnections;
+import dev.highwater.capture.internal.Login;
+import dev.highwater.capture.internal.OpenConnections;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Properties;
@@ -25,6 +30,16 @@ final class Connections implements AutoCloseable {
   Connections(Login login) {
     this.login = login;
     this.opened = new OpenConnections(login.toString());
+  }
+
+  /** Returns address, account and parameters as the driver reads them. */
+  static HostInfo hostOf(Login login) {
+    return ConnectionUrl.getConnectionUrlInstance(login.url().value(), login.account())
+        .getMainHost();
+  }
+
+  static String databaseOf(Login login) {
+    return requireNonNullElse(hostOf(login).getDatabase(), "");
   }
 
   /** For statements that may wait for as long as they must. */

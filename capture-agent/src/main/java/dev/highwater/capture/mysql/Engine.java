@@ -4,16 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import com.github.shyiko.mysql.binlog.event.Event;
-import com.github.shyiko.mysql.binlog.network.ServerException;
 import dev.highwater.TableName;
-import dev.highwater.capture.CaptureRefusedException;
 import dev.highwater.capture.spi.Outage;
 import io.debezium.embedded.Connect;
 import io.debezium.engine.DebeziumEngine;
 import io.debezium.pipeline.ErrorHandler;
 import io.debezium.relational.RelationalDatabaseSchema;
 import java.io.IOException;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -22,7 +19,6 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
@@ -46,7 +42,6 @@ final class Engine implements AutoCloseable {
   private static final Map<String, Engine> RUNNING = new ConcurrentHashMap<>();
   private static final Duration SERVER_HEARTBEAT = Duration.ofMillis(500);
   private static final Duration STOPPING = Duration.ofSeconds(2);
-  private static final int CANNOT_READ_BINLOG = 1236;
 
   /** Unique, because Debezium waits for a minute if the names of its metrics are taken. */
   private final String name = "highwater-" + UUID.randomUUID();
@@ -180,49 +175,10 @@ final class Engine implements AutoCloseable {
 
   private void fail(Throwable cause) {
     if (failure.get() == null) {
-      failure.compareAndSet(null, judged(cause));
+      failure.compareAndSet(
+          null, EngineFailure.of(cause, resumes || streamingOrFailed.getCount() == 0));
     }
     streamingOrFailed.countDown();
-  }
-
-  private RuntimeException judged(Throwable failed) {
-    Throwable root = failed;
-    Throwable communication = null;
-    for (Throwable cause = failed; cause != null; cause = cause.getCause()) {
-      root = cause;
-      if (cause instanceof Outage || cause instanceof CaptureRefusedException) {
-        return (RuntimeException) cause;
-      }
-      if (cause instanceof VirtualMachineError) {
-        return new IllegalStateException("Reading the binlog failed.", cause);
-      }
-      if (cause instanceof ServerException server && server.getErrorCode() == CANNOT_READ_BINLOG) {
-        return new LostLog(
-            "the source cannot send its binlog: "
-                + SqlFailure.firstLine(server).replaceFirst("\\.$", ""));
-      }
-      if (cause instanceof IOException
-          || cause instanceof SQLException
-          || cause instanceof TimeoutException
-          || cause instanceof InterruptedException) {
-        communication = cause;
-      }
-    }
-    LOG.debug("Debezium has stopped.", failed);
-    if (communication != null || isValidation(root)) {
-      return new Outage("The binlog cannot be read: " + SqlFailure.firstLine(root), failed);
-    }
-    if (resumes || streamingOrFailed.getCount() == 0) {
-      return new LostLog("its binlog cannot be followed: " + root);
-    }
-    return new CaptureRefusedException(
-        "Debezium cannot read the definitions of the source's tables: " + root,
-        "Capture only databases whose tables it can read. Its log at level DEBUG names the table.");
-  }
-
-  /** Debezium reports a failed test of the connection as a wrong configuration, with no cause. */
-  private static boolean isValidation(Throwable root) {
-    return String.valueOf(root.getMessage()).contains("Connector configuration is not valid");
   }
 
   /** Throws why the stream has ended, if it has. */

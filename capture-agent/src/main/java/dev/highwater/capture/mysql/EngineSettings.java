@@ -3,6 +3,7 @@ package dev.highwater.capture.mysql;
 import static java.util.Objects.requireNonNullElse;
 
 import com.mysql.cj.conf.HostInfo;
+import dev.highwater.capture.internal.Login;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
@@ -22,7 +23,7 @@ final class EngineSettings {
   private EngineSettings() {}
 
   static Properties of(Login login, Server server, Selection selection) {
-    HostInfo host = login.host();
+    HostInfo host = Connections.hostOf(login);
     Properties settings = new Properties();
     settings.setProperty(
         "connector.class",

@@ -8,6 +8,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.highwater.capture.internal.Disk;
 import dev.highwater.capture.spi.Outage;
 import java.io.BufferedReader;
 import java.io.IOException;

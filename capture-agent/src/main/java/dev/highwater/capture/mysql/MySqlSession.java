@@ -3,6 +3,7 @@ package dev.highwater.capture.mysql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.highwater.capture.internal.Login;
 import dev.highwater.capture.spi.Inspector;
 import dev.highwater.capture.spi.Outage;
 import dev.highwater.capture.spi.SourceLog;
@@ -92,7 +93,7 @@ final class MySqlSession implements SourceSession {
 
   private String lockName() {
     return "highwater "
-        + UUID.nameUUIDFromBytes((login.database() + "/" + pipeline).getBytes(UTF_8));
+        + UUID.nameUUIDFromBytes((Connections.databaseOf(login) + "/" + pipeline).getBytes(UTF_8));
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.highwater.capture.mysql;
 import dev.highwater.TableName;
 import dev.highwater.TablePattern;
 import dev.highwater.capture.TableRules;
+import dev.highwater.capture.internal.Login;
 import dev.highwater.capture.spi.Source;
 import dev.highwater.capture.spi.SourceRows;
 import dev.highwater.capture.spi.SourceSession;
@@ -40,16 +41,17 @@ public final class MySqlSource implements Source {
           url + " names several hosts, and a binlog position holds on only one. Name the primary.");
     }
     Login login = new Login(url, null, null);
-    String database = login.database().isEmpty() ? "*" : login.database();
+    String named = Connections.databaseOf(login);
+    String database = named.isEmpty() ? "*" : named;
     return new MySqlSource(login, List.of(new TablePattern(new TableName(database, "*"))), null);
   }
 
   public MySqlSource user(String user) {
-    return new MySqlSource(new Login(login.url(), user, login.password()), tables, folder);
+    return new MySqlSource(login.withUser(user), tables, folder);
   }
 
   public MySqlSource password(String password) {
-    return new MySqlSource(new Login(login.url(), login.user(), password), tables, folder);
+    return new MySqlSource(login.withPassword(password), tables, folder);
   }
 
   /**

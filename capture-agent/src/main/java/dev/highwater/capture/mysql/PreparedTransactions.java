@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.highwater.Row;
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
+import dev.highwater.capture.internal.Disk;
 import dev.highwater.capture.spi.Outage;
 import java.io.BufferedOutputStream;
 import java.io.OutputStream;

@@ -1,5 +1,6 @@
 package dev.highwater.capture.mysql;
 
+import dev.highwater.capture.internal.SourceConnection.Mapper;
 import dev.highwater.capture.spi.Outage;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -66,10 +67,9 @@ final class Server {
     return list == null || list.isEmpty() ? List.of() : List.of(list.split(",", -1));
   }
 
-  private <T> T status(Sql.Mapper<T> mapper) {
+  private <T> T status(Mapper<T> mapper) {
     boolean renamed = !isMariaDb() && isAtLeast(8, 2);
-    return sql.list(renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS", mapper).stream()
-        .findFirst()
+    return sql.first(renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS", mapper)
         .orElseThrow(() -> new Outage("The source has no binlog open."));
   }
 
@@ -130,7 +130,7 @@ final class Server {
   }
 
   /** MariaDB keeps these statements from an account that has only the three grants. */
-  private <T> List<T> ifAllowed(String statement, Sql.Mapper<T> mapper) {
+  private <T> List<T> ifAllowed(String statement, Mapper<T> mapper) {
     try {
       return sql.list(statement, mapper);
     } catch (SqlFailure failure) {

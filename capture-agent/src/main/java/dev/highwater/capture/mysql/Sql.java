@@ -3,27 +3,21 @@ package dev.highwater.capture.mysql;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.highwater.TableName;
-import dev.highwater.capture.spi.OpenConnections;
+import dev.highwater.capture.internal.Login;
+import dev.highwater.capture.internal.SourceConnection;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One connection, whose failures are {@link SqlFailure}s. Any thread may close it. */
-final class Sql implements OpenConnections.Member {
+final class Sql extends SourceConnection {
   private static final Logger LOG = LoggerFactory.getLogger(Sql.class);
-
-  interface Mapper<T> {
-    T map(ResultSet row) throws SQLException;
-  }
 
   interface Call<T> {
     T get() throws SQLException;
@@ -44,38 +38,6 @@ final class Sql implements OpenConnections.Member {
 
   static String identifier(TableName table) {
     return identifier(table.schema()) + "." + identifier(table.name());
-  }
-
-  void execute(String sql) {
-    call(
-        () -> {
-          try (Statement statement = connection.createStatement()) {
-            statement.setEscapeProcessing(false);
-            return statement.execute(sql);
-          }
-        });
-  }
-
-  <T> List<T> list(String sql, Mapper<T> mapper, String... parameters) {
-    return call(
-        () -> {
-          try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            for (int i = 0; i < parameters.length; i++) {
-              statement.setString(i + 1, parameters[i]);
-            }
-            try (ResultSet rows = statement.executeQuery()) {
-              List<T> mapped = new ArrayList<>();
-              while (rows.next()) {
-                mapped.add(mapper.map(rows));
-              }
-              return mapped;
-            }
-          }
-        });
-  }
-
-  <T> T one(String sql, Mapper<T> mapper, String... parameters) {
-    return list(sql, mapper, parameters).get(0);
   }
 
   /** Returns the rows of a statement such as SHOW VARIABLES, with the names in lower case. */
@@ -104,6 +66,11 @@ final class Sql implements OpenConnections.Member {
     } catch (SQLException e) {
       throw new SqlFailure(login, e);
     }
+  }
+
+  @Override
+  protected <T> T run(Work<T> work) {
+    return call(() -> work.with(connection));
   }
 
   @Override

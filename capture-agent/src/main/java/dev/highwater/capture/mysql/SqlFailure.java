@@ -1,5 +1,6 @@
 package dev.highwater.capture.mysql;
 
+import dev.highwater.capture.internal.Login;
 import dev.highwater.capture.spi.Outage;
 import java.sql.SQLException;
 import java.util.Set;
@@ -11,13 +12,8 @@ final class SqlFailure extends Outage {
   private final int code;
 
   SqlFailure(Login login, SQLException cause) {
-    super("MySQL at " + login + ": " + firstLine(cause), cause);
+    super("MySQL at " + login + ": " + sentenceOf(cause.getMessage()), cause);
     this.code = cause.getErrorCode();
-  }
-
-  static String firstLine(Throwable cause) {
-    String line = String.valueOf(cause.getMessage()).lines().findFirst().orElse("").strip();
-    return line.endsWith(".") ? line : line + ".";
   }
 
   boolean isDenied() {

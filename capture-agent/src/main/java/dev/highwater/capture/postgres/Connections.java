@@ -5,7 +5,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.highwater.capture.CaptureRefusedException;
-import dev.highwater.capture.spi.OpenConnections;
+import dev.highwater.capture.internal.Login;
+import dev.highwater.capture.internal.OpenConnections;
 import java.net.URLEncoder;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -68,27 +69,26 @@ final class Connections implements AutoCloseable {
 
   /** For statements that may wait for as long as they must. */
   Sql open() {
-    return open(new Properties(), true);
+    return open(login.account(), true);
   }
 
   /** For short statements. Silence is taken for a lost server. */
   Sql openWithTimeout() {
-    Properties properties = new Properties();
+    Properties properties = login.account();
     PGProperty.SOCKET_TIMEOUT.set(properties, 60);
     return open(properties, true);
   }
 
   /** Comes after another connection, which has told the server's version. */
   Sql openForReplication() {
-    Properties properties = new Properties();
+    Properties properties = login.account();
     PGProperty.REPLICATION.set(properties, "database");
     PGProperty.PREFER_QUERY_MODE.set(properties, "simple");
     return open(properties, replicationTakesSql);
   }
 
   private Sql open(Properties properties, boolean takesSql) {
-    PGProperty.USER.set(properties, login.user());
-    PGProperty.PASSWORD.set(properties, login.password());
+
     // By this name a sink notices that its target is its own pipeline's source.
     PGProperty.APPLICATION_NAME.set(properties, "highwater " + pipeline);
     PGProperty.ASSUME_MIN_SERVER_VERSION.set(properties, "9.4");

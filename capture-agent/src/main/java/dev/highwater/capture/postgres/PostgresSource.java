@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.highwater.TableName;
 import dev.highwater.TablePattern;
 import dev.highwater.capture.TableRules;
+import dev.highwater.capture.internal.Login;
 import dev.highwater.capture.spi.Source;
 import dev.highwater.capture.spi.SourceRows;
 import dev.highwater.capture.spi.SourceSession;
@@ -55,13 +56,11 @@ public final class PostgresSource implements Source {
   }
 
   public PostgresSource user(String user) {
-    return new PostgresSource(
-        new Login(login.url(), user, login.password()), tables, slot, publication, folder);
+    return new PostgresSource(login.withUser(user), tables, slot, publication, folder);
   }
 
   public PostgresSource password(String password) {
-    return new PostgresSource(
-        new Login(login.url(), login.user(), password), tables, slot, publication, folder);
+    return new PostgresSource(login.withPassword(password), tables, slot, publication, folder);
   }
 
   /** Names the tables as {@code schema.table}, with {@code *} as a wildcard. By default, all. */

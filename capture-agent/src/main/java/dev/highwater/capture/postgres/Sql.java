@@ -1,16 +1,14 @@
 package dev.highwater.capture.postgres;
 
 import dev.highwater.TableName;
-import dev.highwater.capture.spi.OpenConnections;
+import dev.highwater.capture.internal.Login;
+import dev.highwater.capture.internal.SourceConnection;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
@@ -21,12 +19,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One connection, whose failures are {@link SqlFailure}s. Any thread may close it. */
-final class Sql implements OpenConnections.Member {
+final class Sql extends SourceConnection {
   private static final Logger LOG = LoggerFactory.getLogger(Sql.class);
-
-  interface Mapper<T> {
-    T map(ResultSet row) throws SQLException;
-  }
 
   interface Call<T> {
     T with(PGConnection connection) throws SQLException;
@@ -84,42 +78,6 @@ final class Sql implements OpenConnections.Member {
         });
   }
 
-  void execute(String sql) {
-    call(
-        driver -> {
-          try (Statement statement = connection.createStatement()) {
-            statement.setEscapeProcessing(false);
-            return statement.execute(sql);
-          }
-        });
-  }
-
-  <T> List<T> list(String sql, Mapper<T> mapper, Object... parameters) {
-    return call(
-        driver -> {
-          try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            for (int i = 0; i < parameters.length; i++) {
-              statement.setObject(i + 1, parameters[i]);
-            }
-            try (ResultSet rows = statement.executeQuery()) {
-              List<T> mapped = new ArrayList<>();
-              while (rows.next()) {
-                mapped.add(mapper.map(rows));
-              }
-              return mapped;
-            }
-          }
-        });
-  }
-
-  <T> Optional<T> first(String sql, Mapper<T> mapper, Object... parameters) {
-    return list(sql, mapper, parameters).stream().findFirst();
-  }
-
-  <T> T one(String sql, Mapper<T> mapper, Object... parameters) {
-    return first(sql, mapper, parameters).orElseThrow();
-  }
-
   /**
    * Hands over a query's rows one by one as lines of COPY's text. Unlike a result set, that holds
    * one row in memory, and is always what the types' output functions print.
@@ -161,6 +119,11 @@ final class Sql implements OpenConnections.Member {
 
   SqlFailure failure(SQLException cause) {
     return new SqlFailure(login, cause);
+  }
+
+  @Override
+  protected <T> T run(Work<T> work) {
+    return call(driver -> work.with(connection));
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.highwater.capture.postgres;
 
 import dev.highwater.capture.CaptureRefusedException;
+import dev.highwater.capture.internal.Login;
 import dev.highwater.capture.spi.Outage;
 import java.sql.SQLException;
 import org.postgresql.util.PSQLException;
@@ -28,8 +29,7 @@ final class SqlFailure extends Outage {
     if (cause instanceof PSQLException driver && driver.getServerErrorMessage() != null) {
       text = driver.getServerErrorMessage().getMessage();
     }
-    String line = String.valueOf(text).lines().findFirst().orElse("").strip();
-    return line.endsWith(".") ? line : line + ".";
+    return sentenceOf(text);
   }
 
   boolean is(String sqlState) {
@@ -50,10 +50,7 @@ final class SqlFailure extends Outage {
 
   /** Whether the server would not read a text as a value of the type that was named. */
   boolean isRefusedValue() {
-    return isOutdatedStatement()
-        || is(NO_PRIVILEGE)
-        || state.startsWith("22")
-        || state.startsWith("23");
+    return isOutdatedStatement() || is(NO_PRIVILEGE) || isBadData() || state.startsWith("23");
   }
 
   /** Returns a refusal if reading rows will fail like this until a person acts, or else this. */

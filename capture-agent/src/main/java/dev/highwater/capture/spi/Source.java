@@ -20,12 +20,8 @@ public interface Source {
    * Returns this source with a folder for what it must remember beside the agent's state. The
    * folder may not exist yet, and is the session's alone from {@link SourceSession#prepare} on.
    */
-  default Source keepingStateIn(Path folder) {
-    return this;
-  }
+  Source keepingStateIn(Path folder);
 
   /** Connects to read rows beside the agent, or with none running. */
-  default SourceRows rows(Map<TableName, TableRules> rules) {
-    throw new UnsupportedOperationException("This source cannot be read without its agent.");
-  }
+  SourceRows rows(Map<TableName, TableRules> rules);
 }

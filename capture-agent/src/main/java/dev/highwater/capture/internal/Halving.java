@@ -1,4 +1,4 @@
-package dev.highwater.capture.spi;
+package dev.highwater.capture.internal;
 
 import dev.highwater.Key;
 import dev.highwater.Row;

@@ -1,4 +1,4 @@
-package dev.highwater.capture.mysql;
+package dev.highwater.capture.internal;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.READ;
@@ -14,14 +14,15 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** File operations under the state folder, whose failure is an {@link Outage}. */
-final class Disk {
-  interface Work {
+public final class Disk {
+  /** What is done to a file. */
+  public interface Work {
     void run() throws IOException;
   }
 
   private Disk() {}
 
-  static void run(Path path, Work work) {
+  public static void run(Path path, Work work) {
     try {
       work.run();
     } catch (IOException e) {
@@ -29,8 +30,10 @@ final class Disk {
     }
   }
 
-  /** Renames a file, durably where a folder can be synced. */
-  static void move(Path from, Path to) {
+  /**
+   * Renames a file durably. Only POSIX file systems let a folder be synced, and only they need it.
+   */
+  public static void move(Path from, Path to) {
     run(
         to,
         () -> {
@@ -43,7 +46,7 @@ final class Disk {
         });
   }
 
-  static List<Path> list(Path folder) {
+  public static List<Path> list(Path folder) {
     List<Path> files = new ArrayList<>();
     run(
         folder,

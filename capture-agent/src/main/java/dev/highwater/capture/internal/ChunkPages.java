@@ -1,6 +1,7 @@
-package dev.highwater.capture.spi;
+package dev.highwater.capture.internal;
 
 import dev.highwater.Row;
+import dev.highwater.capture.spi.TableReader;
 import dev.highwater.spi.Pages;
 import java.util.List;
 import java.util.function.BiFunction;
