@@ -81,8 +81,11 @@ final class TopicTail implements AutoCloseable {
     return List.copyOf(received);
   }
 
+  /** Does not wait, since the client's shutdown idles for up to 3 seconds. */
   @Override
   public void close() {
-    consumer.shutdown();
+    Thread closer = new Thread(consumer::shutdown, "close-tail");
+    closer.setDaemon(true);
+    closer.start();
   }
 }
