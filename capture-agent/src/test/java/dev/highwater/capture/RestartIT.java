@@ -241,6 +241,27 @@ class RestartIT extends OnSharedServers {
   }
 
   @Test
+  @Since(16)
+  void aLockedTableDelaysNoStartUnlessThePublicationMustBeExpandedAndThenIsNamed()
+      throws Exception {
+    db.execute("CREATE TABLE u (id int PRIMARY KEY)", "CREATE PUBLICATION every FOR ALL TABLES");
+    rig.run();
+    rig.stop();
+    try (Connection locker = db.connect();
+        LogLines log = new LogLines()) {
+      execute(locker, "BEGIN", "LOCK t");
+      db.execute("INSERT INTO u VALUES (1)");
+      rig.start(rig.capture());
+      await().until(() -> rig.topic().streamed().size() == 1);
+
+      rig.start(rig.capture().from(rig.source().publication("every")));
+      String named =
+          "locked: public.t by the process " + locker.unwrap(PGConnection.class).getBackendPID();
+      await().until(() -> log.count(named) == 1);
+    }
+  }
+
+  @Test
   void closingEndsAWaitForOpenTransactionsAndLeavesNoSlot() throws Exception {
     String slots = "SELECT 1 FROM pg_replication_slots WHERE database = current_database()";
     try (Connection open = db.connect()) {

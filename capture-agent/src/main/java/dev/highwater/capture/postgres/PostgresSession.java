@@ -47,6 +47,9 @@ final class PostgresSession implements SourceSession {
       this.sql = connections.openWithTimeout();
       this.server = new ServerCheck(sql, connections);
       server.requireSupportedPrimary();
+      // A wait for a lock would stop the heartbeats, and say nothing. Autovacuum yields after a
+      // second.
+      sql.execute("SET lock_timeout = '1200ms'");
       this.catalog = new Catalog(sql, selection.rules());
       this.slot = new Slot(sql, connections, slot);
       this.inventory =
@@ -84,9 +87,7 @@ final class PostgresSession implements SourceSession {
   @Override
   public Survey prepare() {
     OptionalLong retainedFrom = slot.retainedFrom();
-    // The stream's thread must not wait long, or its heartbeats would stop. Autovacuum yields after
-    // a second.
-    sql.execute("SET lock_timeout = '1200ms'");
+
     Tables tables = inventory.prepare();
     Map<String, String> identity = new LinkedHashMap<>();
     long logEnd;

@@ -3,6 +3,7 @@ package dev.highwater.capture.postgres;
 import static java.util.stream.Collectors.joining;
 
 import dev.highwater.TableName;
+import dev.highwater.capture.spi.Outage;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -42,10 +43,19 @@ record Publication(Sql sql, String name, String slot, boolean insertsOnly) {
   /** Through JSON, because older servers lack the last three columns. */
   private static final String MEMBERS =
       """
-      SELECT r.oid::int8, nspname, relname, to_jsonb(r) ->> 'prqual' IS NOT NULL AS filtered,
+      SELECT r.oid::int8, nspname, relname, relispartition, to_jsonb(r) ->> 'prqual' IS NOT NULL AS filtered,
         to_jsonb(r) ->> 'prattrs' IS NOT NULL AS narrowed, (to_jsonb(r) ->> 'prexcept')::bool AS excepted
       FROM pg_publication_rel r JOIN pg_class c ON c.oid = prrelid JOIN pg_namespace n ON n.oid = relnamespace
       WHERE prpubid = ?::oid
+      """;
+
+  private static final String LOCKS =
+      """
+      SELECT DISTINCT format('%s by %s', relation::regclass, coalesce('the process ' || pid, 'a prepared transaction'))
+      FROM pg_locks JOIN pg_class c ON c.oid = relation
+      WHERE mode = 'AccessExclusiveLock' AND relkind IN ('r', 'p') AND relpersistence = 'p'
+        AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+      ORDER BY 1 LIMIT 5
       """;
 
   /**
@@ -69,10 +79,25 @@ record Publication(Sql sql, String name, String slot, boolean insertsOnly) {
     boolean ours() {
       return owned && marked;
     }
+
+    /** Whether its list alone shows that it sends the table's changes under the table's name. */
+    boolean plainlySends(Table table) {
+      Member member = members.get(table.name());
+      return member != null
+          && !member.excepted()
+          && !member.partition()
+          && (viaRoot || !table.partitioned());
+    }
   }
 
   /** A table that it names, to send it or as an exception from all tables. */
-  record Member(long oid, TableName table, boolean filtered, boolean narrowed, boolean excepted) {}
+  record Member(
+      long oid,
+      TableName table,
+      boolean partition,
+      boolean filtered,
+      boolean narrowed,
+      boolean excepted) {}
 
   Optional<State> state() {
     if (!sql.has(Feature.PUBLICATIONS)) {
@@ -104,6 +129,7 @@ record Publication(Sql sql, String name, String slot, boolean insertsOnly) {
                 new Member(
                     row.getLong(1),
                     new TableName(row.getString(2), row.getString(3)),
+                    row.getBoolean("relispartition"),
                     row.getBoolean("filtered"),
                     row.getBoolean("narrowed"),
                     row.getBoolean("excepted")),
@@ -112,13 +138,29 @@ record Publication(Sql sql, String name, String slot, boolean insertsOnly) {
         .collect(Collectors.toMap(Member::table, member -> member));
   }
 
-  /** Returns the tables whose changes it sends under their own names. */
+  /**
+   * Returns the tables whose changes it sends under their own names. Newer servers lock each of
+   * them for that.
+   */
   Set<TableName> published() {
-    return Set.copyOf(
-        sql.list(
-            "SELECT schemaname, tablename FROM pg_publication_tables WHERE pubname = ?",
-            row -> new TableName(row.getString(1), row.getString(2)),
-            name));
+    try {
+      return Set.copyOf(
+          sql.list(
+              "SELECT schemaname, tablename FROM pg_publication_tables WHERE pubname = ?",
+              row -> new TableName(row.getString(1), row.getString(2)),
+              name));
+    } catch (SqlFailure failure) {
+      List<String> locks =
+          failure.is(SqlFailure.LOCK_TIMEOUT)
+              ? sql.list(LOCKS, row -> row.getString(1))
+              : List.of();
+      throw locks.isEmpty()
+          ? failure
+          : new Outage(
+              "The publication %s cannot be read while one of its tables is locked: %s."
+                  .formatted(name, String.join(", ", locks)),
+              failure);
+    }
   }
 
   /** Returns the statements that create it as the agent's own, with no table. */

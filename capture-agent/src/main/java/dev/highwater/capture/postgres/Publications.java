@@ -178,9 +178,10 @@ final class Publications {
   }
 
   private boolean publishes(Found found, Table table) {
-    return published
-        .computeIfAbsent(found.publication().name(), name -> found.publication().published())
-        .contains(table.name());
+    return found.state().plainlySends(table)
+        || published
+            .computeIfAbsent(found.publication().name(), name -> found.publication().published())
+            .contains(table.name());
   }
 
   /** Creates the agent's own publications, with no table, unless a person has made the main one. */
