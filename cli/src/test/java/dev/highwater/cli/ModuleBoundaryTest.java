@@ -85,6 +85,7 @@ class ModuleBoundaryTest {
         "io.micrometer..",
         "io.debezium..",
         "com.github.shyiko..",
+        "com.github.luben.zstd",
         "org.apache.kafka.connect.data");
     noClasses()
         .that()

@@ -130,6 +130,7 @@ final class Engine implements AutoCloseable {
     history.complete();
     Transactions reader = readerFor.apply(schema);
     transactions = reader;
+    CompressedTransaction.plugInto(client);
     client.setHeartbeatInterval(SERVER_HEARTBEAT.toMillis());
     client.registerLifecycleListener(
         new BinaryLogClient.AbstractLifecycleListener() {

@@ -26,7 +26,12 @@ final class EngineFailure {
       if (cause instanceof Outage || cause instanceof CaptureRefusedException) {
         return (RuntimeException) cause;
       }
-      if (cause instanceof VirtualMachineError) {
+      if (cause instanceof OutOfMemoryError) {
+        return new CaptureRefusedException(
+            "The agent ran out of memory while it read the binlog. It holds one whole event: a large row, or a compressed transaction in its compressed form.",
+            "Start it with a larger heap, by -Xmx in JAVA_OPTS. Transactions that are logged without binlog_transaction_compression may have any size.");
+      }
+      if (cause instanceof VirtualMachineError || cause instanceof LinkageError) {
         return new IllegalStateException("Reading the binlog failed.", cause);
       }
       if (cause instanceof ServerException server && server.getErrorCode() == CANNOT_READ_BINLOG) {

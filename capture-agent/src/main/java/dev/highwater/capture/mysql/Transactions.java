@@ -6,7 +6,6 @@ import com.github.shyiko.mysql.binlog.event.EventType;
 import com.github.shyiko.mysql.binlog.event.MariadbGtidEventData;
 import com.github.shyiko.mysql.binlog.event.QueryEventData;
 import com.github.shyiko.mysql.binlog.event.RotateEventData;
-import com.github.shyiko.mysql.binlog.event.TransactionPayloadEventData;
 import com.github.shyiko.mysql.binlog.event.XAPrepareEventData;
 import dev.highwater.TableName;
 import dev.highwater.capture.spi.LogEntry;
@@ -148,11 +147,7 @@ final class Transactions {
       case TABLE_MAP -> group(header).rows.map(event.getData());
       case WRITE_ROWS, UPDATE_ROWS, DELETE_ROWS, EXT_WRITE_ROWS, EXT_UPDATE_ROWS, EXT_DELETE_ROWS ->
           group(header).rows.take(event.getData());
-      case TRANSACTION_PAYLOAD ->
-          event
-              .<TransactionPayloadEventData>getData()
-              .getUncompressedEvents()
-              .forEach(this::dispatch);
+      case TRANSACTION_PAYLOAD -> event.<CompressedTransaction>getData().unpack(this::dispatch);
       case XID -> open = null;
       case XA_PREPARE -> {
         Group group = group(header);
