@@ -150,7 +150,12 @@ class MySqlStreamIT {
     try (Connection kept = db.connect();
         Connection undone = db.connect()) {
       OnSharedServers.execute(
-          kept, "XA START 'k'", "INSERT INTO t VALUES (1, 'kept')", "XA END 'k'", "XA PREPARE 'k'");
+          kept,
+          "/*!80020 SET binlog_transaction_compression = ON */",
+          "XA START 'k'",
+          "INSERT INTO t VALUES (1, 'kept')",
+          "XA END 'k'",
+          "XA PREPARE 'k'");
       OnSharedServers.execute(
           undone, "XA START 'u'", "INSERT INTO t VALUES (2, 'no')", "XA END 'u'", "XA PREPARE 'u'");
       db.execute(
@@ -275,13 +280,49 @@ class MySqlStreamIT {
   }
 
   @Test
+  void holdsTheCopyOfATableWithBytesThatAreNoCharacterUntilTheyAreCorrected() {
+    db.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, v varchar(9) CHARACTER SET cp1250)",
+        "CREATE TABLE u" + TABLE,
+        "INSERT INTO t VALUES (1, 'a')");
+    rig.start(rig.capture());
+    Rig.await().until(() -> rig.copiesOf("u") > 0 && rig.copiesOf("t") > 0);
+    try (LogLines log = new LogLines()) {
+      db.execute("SET sql_mode = ''", "INSERT INTO t VALUES (2, 0x4181), (3, 0x83), (4, '?')");
+      Rig.await().until(() -> obstacles().findAny().isPresent());
+      assertThat(log.count("a row was logged whose column v holds bytes")).isOne();
+    }
+    List<String> obstacle = obstacles().findFirst().orElseThrow().lines().toList();
+    assertThat(obstacle.get(0))
+        .isEqualTo(
+            rig.named("t")
+                + " has a row whose column v holds bytes that are no character in cp1250.");
+    assertThat(db.query(obstacle.get(obstacle.size() - 1).replace("*", "id")))
+        .containsExactly("2", "3");
+
+    db.execute("INSERT INTO t VALUES (5, 'flows')", "INSERT INTO u VALUES (6, 'too')");
+    Rig.await().until(() -> rig.topic().streamed().size() == 3);
+    db.execute("UPDATE t SET v = 'ś' WHERE id IN (2, 3)");
+
+    assertThat(rig.assertMirrors("t", "u").changes().toString()).doesNotContain("\uFFFD");
+    assertThat(rig.epochs()).hasSize(1);
+  }
+
+  private Stream<String> obstacles() {
+    return rig.topic().signals(Event.Heartbeat.class).stream()
+        .flatMap(beat -> beat.backfilling().stream())
+        .map(Event.Copy::obstacle)
+        .filter(obstacle -> !obstacle.isEmpty());
+  }
+
+  @Test
   void refusesTablesThatWouldDriftAndHoldsOneThatComesTo() {
     db.execute(
         "CREATE TABLE parent" + TABLE,
         "CREATE TABLE child (id int PRIMARY KEY, p int, CONSTRAINT up FOREIGN KEY (p) REFERENCES parent (id) ON DELETE CASCADE)",
         "CREATE TABLE plain (id int PRIMARY KEY) ENGINE=MyISAM",
         "CREATE TABLE loose (id int)",
-        "CREATE TABLE exotic (id int PRIMARY KEY, v char(1) CHARACTER SET hp8, e enum('😀'))");
+        "CREATE TABLE exotic (id int PRIMARY KEY, /*M! v inet6, */ e enum('😀'))");
     Capture withMissing =
         rig.capture().from(MySqlRig.source(db).tables(rig.named("*"), rig.named("gone")));
     assertThatThrownBy(rig.start(withMissing)::await)
@@ -291,7 +332,7 @@ class MySqlStreamIT {
             "tables.\"" + rig.named("child") + "\".accept-cascades",
             rig.named("plain") + " is stored by MyISAM",
             rig.named("loose") + " has no primary key",
-            "is char(1) hp8",
+            server.isMariaDb() ? "is inet6, which cannot be read" : "",
             "The column e of " + rig.named("exotic"),
             "no table " + rig.named("gone"));
 
@@ -306,11 +347,7 @@ class MySqlStreamIT {
       db.execute(
           "ALTER TABLE parent ADD c int, ADD FOREIGN KEY (c) REFERENCES child (id) ON UPDATE SET NULL");
       Rig.await()
-          .until(
-              () ->
-                  rig.topic().signals(Event.Heartbeat.class).stream()
-                      .flatMap(beat -> beat.backfilling().stream())
-                      .anyMatch(copy -> copy.obstacle().contains("ON UPDATE SET NULL")));
+          .until(() -> obstacles().anyMatch(obstacle -> obstacle.contains("ON UPDATE SET NULL")));
       assertThat(rig.epochs()).hasSize(1);
     }
   }

@@ -74,6 +74,12 @@ class MySqlValuesIT {
       varchar(9) character set latin1 | 0x80E981 | TEXT | varchar(9) | €é\u0081
       text character set gbk | '中文' | TEXT | text | 中文
       char(2) character set utf16 | '😀' | TEXT | char(2) | 😀
+      char(2) character set utf32 | 0x0000FEFF0001F600 | TEXT | char(2) | \uFEFF😀
+      char(3) | 0x3FEFBFBD | TEXT | char(3) | ?\uFFFD
+      char(3) character set cp866 | 0x3FFC00 | TEXT | char(3) | ?ⁿ\0
+      char(1) character set hp8 | 0xC5 | TEXT | char(1) | é
+      char(3) character set sjis | 0xB1815C41 | TEXT | char(3) | ｱ\u2015A
+      char(3) character set ujis | 0x8FB0A1F5A18EB1 | TEXT | char(3) | 丂\uE000ｱ
       varchar(4) default 'd' | NULL | TEXT | varchar(4) | null
       int as (id * 0 + 5) virtual | DEFAULT | INT32 | int | 5
       int as (id * 0 + 6) stored | DEFAULT | INT32 | int | 6
@@ -122,6 +128,7 @@ class MySqlValuesIT {
           lax,
           "INSERT INTO old VALUES (2" + values,
           "CREATE TABLE young" + columns,
+          "/*!80020 SET binlog_transaction_compression = ON */",
           "INSERT INTO young VALUES (3" + values);
       Mirror topic;
       try (LogLines log = new LogLines()) {

@@ -1,41 +1,44 @@
 package dev.highwater.capture.mysql;
 
-import static java.util.stream.Collectors.joining;
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Decodes text by MySQL's name for its character set. */
+/**
+ * Decodes text by MySQL's name for its character set, and replaces nothing. Safe for many threads.
+ */
 final class Charsets {
-  private static final Map<String, String> JAVA_NAMES =
-      Stream.of(
-              ("utf8mb4=UTF-8 ascii=US-ASCII ucs2=UTF-16BE utf16=UTF-16BE utf16le=UTF-16LE"
-                      + " utf32=UTF-32BE gbk=GBK gb2312=GB2312 gb18030=GB18030 big5=Big5"
-                      + " euckr=x-windows-949 sjis=Shift_JIS cp932=windows-31j ujis=EUC-JP"
-                      + " eucjpms=x-eucJP-Open latin2=ISO-8859-2 latin5=ISO-8859-9"
-                      + " latin7=ISO-8859-13 greek=ISO-8859-7 hebrew=ISO-8859-8 tis620=TIS-620"
-                      + " cp850=IBM850 cp852=IBM852 cp866=IBM866 cp1250=windows-1250"
-                      + " cp1251=windows-1251 cp1256=windows-1256 cp1257=windows-1257"
-                      + " koi8r=KOI8-R koi8u=KOI8-U macce=x-MacCentralEurope macroman=x-MacRoman")
-                  .split(" ", -1))
-          .map(pair -> pair.split("=", 2))
-          .collect(Collectors.toUnmodifiableMap(pair -> pair[0], pair -> pair[1]));
+  /** Those that a standard defines for all of Unicode, so that the server need not be asked. */
+  private static final Map<String, Decoder> UNICODE =
+      Map.of(
+          "utf8mb4", bytes -> strictly(UTF_8, bytes),
+          "ucs2", bytes -> strictly(UTF_16BE, bytes),
+          "utf16", bytes -> strictly(UTF_16BE, bytes),
+          "utf16le", bytes -> strictly(UTF_16LE, bytes),
+          "utf32", Charsets::utf32,
+          "gb18030", bytes -> strictly(Charset.forName("GB18030"), bytes));
 
-  /** MySQL's latin1 is Windows-1252, whose five gaps it fills with the control characters. */
-  private static final String LATIN1 =
-      IntStream.range(0, 256)
-          .mapToObj(
-              code ->
-                  new String(new byte[] {(byte) code}, Charset.forName("windows-1252"))
-                      .replace('\uFFFD', (char) code))
-          .collect(joining());
+  private interface Decoder {
+    /** Returns null if some of the bytes are no character. */
+    @Nullable String decode(byte[] bytes);
+  }
 
-  private Charsets() {}
+  private final Connections connections;
+  private final Map<String, CodePage> pages = new ConcurrentHashMap<>();
+
+  Charsets(Connections connections) {
+    this.connections = connections;
+  }
 
   /** Gives the three names of UTF-8 one spelling. */
   static String canonical(String name) {
@@ -44,23 +47,51 @@ final class Charsets {
   }
 
   static boolean knows(String name) {
-    String java = JAVA_NAMES.get(name);
-    return name.equals("latin1") || (java != null && Charset.isSupported(java));
+    return UNICODE.containsKey(name) || CodePage.knows(name);
   }
 
-  static Function<byte[], String> decoder(String name) {
-    if (name.equals("latin1")) {
-      return Charsets::latin1;
-    }
-    Charset charset = Charset.forName(JAVA_NAMES.get(name));
-    return bytes -> new String(bytes, charset);
+  /** Returns a reader of the column's text, which throws {@link UndecodableText}. */
+  Function<byte[], String> reader(Column column) {
+    String name = column.type().charset();
+    Decoder standard = UNICODE.get(name);
+    Decoder decoder = standard != null ? standard : pages.computeIfAbsent(name, this::ask)::decode;
+    return bytes -> {
+      String text = decoder.decode(bytes);
+      if (text == null) {
+        throw new UndecodableText(column, bytes);
+      }
+      return text;
+    };
   }
 
-  private static String latin1(byte[] bytes) {
-    char[] text = new char[bytes.length];
-    for (int i = 0; i < text.length; i++) {
-      text[i] = LATIN1.charAt(bytes[i] & 0xFF);
+  private CodePage ask(String name) {
+    try (Sql sql = connections.openWithTimeout()) {
+      return new CodePage(sql, name);
     }
-    return new String(text);
+  }
+
+  /** The lenient way is much faster, and leaves a mark where it has replaced something. */
+  private static @Nullable String strictly(Charset charset, byte[] bytes) {
+    String text = new String(bytes, charset);
+    try {
+      return text.indexOf('\uFFFD') < 0
+          ? text
+          : charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    } catch (CharacterCodingException e) {
+      return null;
+    }
+  }
+
+  /** Java's decoder drops a leading U+FEFF, and lets half of a surrogate pair through. */
+  private static @Nullable String utf32(byte[] bytes) {
+    StringBuilder text = new StringBuilder();
+    for (IntBuffer codes = ByteBuffer.wrap(bytes).asIntBuffer(); codes.hasRemaining(); ) {
+      int code = codes.get();
+      if (!Character.isValidCodePoint(code) || Character.getType(code) == Character.SURROGATE) {
+        return null;
+      }
+      text.appendCodePoint(code);
+    }
+    return text.toString();
   }
 }

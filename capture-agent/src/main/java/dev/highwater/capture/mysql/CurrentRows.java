@@ -17,7 +17,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One table's rows, as each statement finds them. */
-record CurrentRows(Sql sql, Definition definition, long estimate) implements SourceRows.Table {
+record CurrentRows(Sql sql, Charsets charsets, Definition definition, long estimate)
+    implements SourceRows.Table {
   private static final int KEYS_PER_STATEMENT = 500;
 
   @Override
@@ -30,6 +31,7 @@ record CurrentRows(Sql sql, Definition definition, long estimate) implements Sou
     TableScan scan =
         new TableScan(
             sql,
+            charsets,
             definition,
             estimate,
             bound(">=", range.from()) + " AND " + bound("<=", range.to()));
@@ -77,7 +79,7 @@ record CurrentRows(Sql sql, Definition definition, long estimate) implements Sou
   private Optional<List<Row>> lookUp(List<Key> keys, boolean locking) {
     try {
       String filter = keys.stream().map(this::is).collect(joining(" OR ", "(", ")"));
-      return Optional.of(new TableScan(sql, definition, estimate, filter).all(locking));
+      return Optional.of(new TableScan(sql, charsets, definition, estimate, filter).all(locking));
     } catch (IllegalArgumentException e) {
       return Optional.empty();
     } catch (SqlFailure failure) {

@@ -20,6 +20,8 @@ final class Inventory {
   private final Server server;
   private final Catalog catalog;
   private final Selection selection;
+  private final StalledCopies stalled = new StalledCopies(this::outdate);
+  private volatile boolean outdated;
   private volatile Reading latest = new Reading(0, 0, Map.of());
 
   Inventory(Sql sql, Server server, Selection selection) {
@@ -31,6 +33,19 @@ final class Inventory {
 
   Reading latest() {
     return latest;
+  }
+
+  StalledCopies stalled() {
+    return stalled;
+  }
+
+  /** Says that a refresh may find something new. */
+  void outdate() {
+    outdated = true;
+  }
+
+  boolean isOutdated() {
+    return outdated;
   }
 
   /** Returns the selected tables as they are now, also those that cannot be captured. */
@@ -59,6 +74,7 @@ final class Inventory {
   }
 
   Tables refresh() {
+    outdated = false;
     long from = server.end().position();
     List<TableName> all = catalog.tables();
     Map<TableName, Definition> definitions = definitions(all, server.loggedDatabases());
@@ -67,8 +83,10 @@ final class Inventory {
     List<Tables.Captured> captured = new ArrayList<>();
     Map<TableName, List<Finding>> held = new HashMap<>();
     for (Definition table : definitions.values()) {
-      if (table.isHeld()) {
-        held.put(table.name(), table.obstacles());
+      List<Finding> obstacles =
+          table.isHeld() ? table.obstacles() : stalled.obstacleOf(table).stream().toList();
+      if (!obstacles.isEmpty()) {
+        held.put(table.name(), obstacles);
       } else {
         captured.add(new Tables.Captured(table.projection().schema(), table));
       }

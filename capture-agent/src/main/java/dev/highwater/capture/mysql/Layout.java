@@ -24,7 +24,7 @@ final class Layout {
     this.projection = projection;
     this.width = columns.size();
     this.kept = projection.kept().stream().mapToInt(Integer::intValue).toArray();
-    this.readers = IntStream.of(kept).mapToObj(i -> values.reader(columns.get(i).type())).toList();
+    this.readers = IntStream.of(kept).mapToObj(i -> values.reader(columns.get(i))).toList();
   }
 
   /** Returns nothing if rows with these columns and this key cannot be published. */
@@ -55,6 +55,8 @@ final class Layout {
   /**
    * Returns the row, with an empty id if it is append-only, or null if the logged values are not
    * those of this layout.
+   *
+   * @throws UndecodableText if a text of it cannot be read
    */
   @Nullable Row row(Serializable[] logged) {
     if (logged.length != width) {

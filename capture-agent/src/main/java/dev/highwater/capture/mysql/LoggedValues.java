@@ -19,11 +19,12 @@ import java.util.function.Function;
  * Gives the text form of a value from the binlog. It starts from what Debezium has deserialized,
  * since Debezium's own conversions round, shift and drop some values.
  */
-record LoggedValues(boolean marksWholeDoubles) {
+record LoggedValues(Charsets charsets, boolean marksWholeDoubles) {
   private static final int YEAR_ZERO = 1900;
 
   /** The reader throws a {@link RuntimeException} for a value that cannot be of this type. */
-  Function<Object, String> reader(DataType type) {
+  Function<Object, String> reader(Column column) {
+    DataType type = column.type();
     return switch (type.family()) {
       case INTEGER -> {
         long mask = -1L >>> (Long.SIZE - type.integerBits());
@@ -37,7 +38,7 @@ record LoggedValues(boolean marksWholeDoubles) {
       case DOUBLE -> value -> Double.toString((Double) value);
       case BIT -> value -> TextForms.numbered(type, bits((BitSet) value));
       case ENUM, SET -> value -> TextForms.numbered(type, ((Number) value).longValue());
-      case TEXT -> Charsets.decoder(type.charset()).compose(value -> (byte[]) value);
+      case TEXT -> charsets.reader(column).compose(value -> (byte[]) value);
       case BYTES -> {
         // The binlog leaves out the zero bytes that pad a BINARY.
         int least = type.base().equals("binary") ? Integer.parseInt(type.size()) : 0;

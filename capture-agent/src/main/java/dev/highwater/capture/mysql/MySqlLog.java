@@ -6,7 +6,6 @@ import dev.highwater.capture.spi.SourceLog;
 import dev.highwater.capture.spi.Tables;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /**
@@ -27,7 +26,7 @@ final class MySqlLog implements SourceLog {
   private final Server server;
   private final Inventory inventory;
   private final PreparedTransactions prepared;
-  private final AtomicBoolean sawStatement;
+
   private Duration catalogInterval = CATALOG_INTERVAL;
   private long catalogReadAt = System.nanoTime();
   private long tookAt = System.nanoTime();
@@ -37,19 +36,17 @@ final class MySqlLog implements SourceLog {
       Handover handover,
       Server server,
       Inventory inventory,
-      PreparedTransactions prepared,
-      AtomicBoolean sawStatement) {
+      PreparedTransactions prepared) {
     this.engine = engine;
     this.handover = handover;
     this.server = server;
     this.inventory = inventory;
     this.prepared = prepared;
-    this.sawStatement = sawStatement;
   }
 
   @Override
   public void poll(Consumer<LogEntry> receiver) {
-    if (handover.take(receiver)) {
+    if (handover.take(receiver.andThen(inventory.stalled()::follow))) {
       tookAt = System.nanoTime();
       return;
     }
@@ -72,7 +69,7 @@ final class MySqlLog implements SourceLog {
 
   @Override
   public Optional<Tables> changedTables() {
-    if (!sawStatement.getAndSet(false) && !hasElapsed(catalogInterval, catalogReadAt)) {
+    if (!inventory.isOutdated() && !hasElapsed(catalogInterval, catalogReadAt)) {
       return Optional.empty();
     }
     try {
@@ -86,7 +83,7 @@ final class MySqlLog implements SourceLog {
         throw failure;
       }
       // DDL holds a table. The stream goes on, and will tell of it.
-      sawStatement.set(true);
+      inventory.outdate();
       return Optional.empty();
     }
   }

@@ -16,22 +16,32 @@ import org.jspecify.annotations.Nullable;
  */
 final class MySqlReader implements TableReader {
   private final Connections connections;
+  private final Charsets charsets;
   private final Selection selection;
   private final Handover stream;
+  private final StalledCopies stalled;
 
   /**
    * The append-only tables that wait for a snapshot. Pinning one costs a scan, so each must ask.
    */
   private final Set<TableName> wanted = ConcurrentHashMap.newKeySet();
 
-  MySqlReader(Connections connections, Selection selection, Handover stream) {
+  MySqlReader(
+      Connections connections,
+      Charsets charsets,
+      Selection selection,
+      Handover stream,
+      StalledCopies stalled) {
     this.connections = connections;
     this.selection = selection;
     this.stream = stream;
+    this.charsets = charsets;
+    this.stalled = stalled;
   }
 
   @Override
   public Snapshot snapshot() {
+    long moment = stalled.now();
     List<Sql> opened = new ArrayList<>();
     try {
       Sql sql = open(opened, "READ COMMITTED");
@@ -40,7 +50,7 @@ final class MySqlReader implements TableReader {
       Sql view = pinned.isEmpty() ? sql : open(opened, "REPEATABLE READ");
       Coordinates end = pinned.isEmpty() ? server.end() : pin(pinned, server, view);
       boolean locking = !Visibility.await(sql, server, end);
-      return new View(sql, server, end.position(), locking, view, pinned);
+      return new View(sql, server, end.position(), moment, locking, view, pinned);
     } catch (RuntimeException e) {
       opened.forEach(Sql::close);
       throw e;
@@ -84,16 +94,25 @@ final class MySqlReader implements TableReader {
     private final Server server;
     private final Catalog catalog;
     private final long position;
+    private final long moment;
     private final boolean locking;
     private final Sql exact;
     private final Set<TableName> pinned;
     private @Nullable TableScan scan;
 
-    View(Sql sql, Server server, long position, boolean locking, Sql exact, Set<TableName> pinned) {
+    View(
+        Sql sql,
+        Server server,
+        long position,
+        long moment,
+        boolean locking,
+        Sql exact,
+        Set<TableName> pinned) {
       this.sql = sql;
       this.server = server;
       this.catalog = new Catalog(sql, selection);
       this.position = position;
+      this.moment = moment;
       this.locking = locking;
       this.exact = exact;
       this.pinned = pinned;
@@ -127,7 +146,7 @@ final class MySqlReader implements TableReader {
     private Optional<Chunk> tryToRead(TableName table, List<String> after, int most) {
       boolean appendOnly = selection.rulesOf(table).appendOnly();
       TableScan current = scan;
-      if (current == null || !current.table().equals(table) || after.isEmpty()) {
+      if (current == null || !current.definition().name().equals(table) || after.isEmpty()) {
         if (appendOnly && (!after.isEmpty() || !pinned.contains(table))) {
           wanted.add(table);
           return Optional.empty();
@@ -138,12 +157,23 @@ final class MySqlReader implements TableReader {
           return Optional.empty();
         }
         current =
-            new TableScan(appendOnly ? exact : sql, definition, TableScan.estimate(sql, table));
+            new TableScan(
+                appendOnly ? exact : sql,
+                charsets,
+                definition,
+                TableScan.estimate(sql, table),
+                "true");
         scan = current;
       }
-      return appendOnly
-          ? Optional.of(current.next(position, most))
-          : current.after(after, most, locking);
+      try {
+        return appendOnly
+            ? Optional.of(current.next(position, most))
+            : current.after(after, most, locking);
+      } catch (UndecodableText text) {
+        stalled.add(current.definition(), text.asFinding(current.definition()), moment);
+        scan = null;
+        return Optional.empty();
+      }
     }
 
     @Override

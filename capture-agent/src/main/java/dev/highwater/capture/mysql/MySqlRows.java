@@ -11,6 +11,7 @@ import java.util.Map;
 /** Reads tables on one ordinary connection, each statement in a transaction of its own. */
 final class MySqlRows implements SourceRows {
   private final Connections connections;
+  private final Charsets charsets;
   private final Sql sql;
   private final Catalog catalog;
   private final List<TableName> tables = new ArrayList<>();
@@ -18,6 +19,7 @@ final class MySqlRows implements SourceRows {
 
   MySqlRows(Connections connections, Selection selection) {
     this.connections = connections;
+    this.charsets = new Charsets(connections);
     try {
       sql = connections.open();
       sql.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
@@ -64,7 +66,7 @@ final class MySqlRows implements SourceRows {
     return catalog
         .read(name)
         .filter(table -> !table.isHeld())
-        .map(table -> new CurrentRows(sql, table, TableScan.estimate(sql, name)))
+        .map(table -> new CurrentRows(sql, charsets, table, TableScan.estimate(sql, name)))
         .orElseThrow(() -> new Outage(name + " has been dropped, or can no longer be captured."));
   }
 

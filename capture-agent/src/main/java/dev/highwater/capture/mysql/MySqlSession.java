@@ -16,7 +16,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Ties checks, history, engine and snapshots to one set of connections and tables. */
@@ -28,6 +27,7 @@ final class MySqlSession implements SourceSession {
   private final Selection selection;
   private final @Nullable Stored stored;
   private final Connections connections;
+  private final Charsets charsets;
   private final Sql sql;
   private final Server server;
   private final Inventory inventory;
@@ -41,6 +41,7 @@ final class MySqlSession implements SourceSession {
     this.stored =
         folder == null ? null : new Stored(new History(folder), new PreparedTransactions(folder));
     this.connections = new Connections(login);
+    this.charsets = new Charsets(connections);
     try {
       this.sql = connections.openWithTimeout();
       // The stream's thread must not wait long for DDL, nor a standby for an agent that vanished.
@@ -79,7 +80,7 @@ final class MySqlSession implements SourceSession {
     return new Survey(
         server.identity(),
         retainedFrom,
-        "the saved schema history is missing or damaged",
+        "the schema history is missing, or was given up with the last epoch",
         server.end().position(),
         tables);
   }
@@ -112,8 +113,8 @@ final class MySqlSession implements SourceSession {
     History history = stored().history();
     PreparedTransactions prepared = stored().prepared();
     Coordinates start = Coordinates.of(position, server.end().baseName());
-    LoggedValues values = new LoggedValues(server.marksWholeDoubles());
-    AtomicBoolean sawStatement = new AtomicBoolean();
+    LoggedValues values = new LoggedValues(charsets, server.marksWholeDoubles());
+
     Engine started =
         new Engine(
             start,
@@ -125,16 +126,16 @@ final class MySqlSession implements SourceSession {
                     new Layouts(schema, history, inventory, selection, values, server.isMariaDb()),
                     history,
                     prepared,
-                    () -> sawStatement.set(true),
+                    inventory::outdate,
                     handover));
     engine = started;
     started.start(EngineSettings.of(login, server, selection), () -> sql.execute("DO 1"));
-    return new MySqlLog(started, handover, server, inventory, prepared, sawStatement);
+    return new MySqlLog(started, handover, server, inventory, prepared);
   }
 
   @Override
   public TableReader reader() {
-    return new MySqlReader(connections, selection, handover);
+    return new MySqlReader(connections, charsets, selection, handover, inventory.stalled());
   }
 
   @Override

@@ -100,14 +100,19 @@ final class RowEvents {
     if (layout == null || (layout.schema().isAppendOnly() && before != null)) {
       return;
     }
-    Row old = before == null ? null : layout.row(before);
-    Row row = after == null ? null : layout.row(after);
-    if ((before != null && old == null) || (after != null && row == null)) {
-      miss(
-          layout.schema().name(),
-          "a row was logged with other columns than it has, as under a session's own binlog_row_image");
-    } else {
-      out.accept(new Step.Edit(layout.schema(), first, old, row));
+    TableName table = layout.schema().name();
+    try {
+      Row old = before == null ? null : layout.row(before);
+      Row row = after == null ? null : layout.row(after);
+      if ((before != null && old == null) || (after != null && row == null)) {
+        miss(
+            table,
+            "a row was logged with other columns than it has, as under a session's own binlog_row_image");
+      } else {
+        out.accept(new Step.Edit(layout.schema(), first, old, row));
+      }
+    } catch (UndecodableText text) {
+      miss(table, text.asCause());
     }
   }
 }

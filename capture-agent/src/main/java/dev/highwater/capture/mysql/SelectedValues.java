@@ -29,9 +29,10 @@ final class SelectedValues {
   }
 
   /** Returns a reader of the bytes that the server sends for the {@link #expression}. */
-  static Function<byte[], String> reader(DataType type) {
+  static Function<byte[], String> reader(Column column, Charsets charsets) {
+    DataType type = column.type();
     return switch (type.family()) {
-      case TEXT -> Charsets.decoder(type.charset());
+      case TEXT -> charsets.reader(column);
       case BYTES -> Base64.getEncoder()::encodeToString;
       // The server breaks the lines of a long binary string, which JSON does not allow.
       case JSON -> bytes -> new String(bytes, UTF_8).replace("\n", "\\n");

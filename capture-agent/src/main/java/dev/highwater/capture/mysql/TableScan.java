@@ -23,7 +23,7 @@ final class TableScan {
   private static final int MOST_ROWS = 10_000;
 
   private final Sql sql;
-  private final TableName table;
+  private final Definition definition;
   private final TableSchema schema;
   private final long estimate;
   private final String filter;
@@ -37,21 +37,17 @@ final class TableScan {
   private @Nullable ResultSet open;
   private long count;
 
-  TableScan(Sql sql, Definition definition, long estimate) {
-    this(sql, definition, estimate, "true");
-  }
-
   /** Reads only the rows that meet the condition {@code filter}. */
-  TableScan(Sql sql, Definition definition, long estimate, String filter) {
+  TableScan(Sql sql, Charsets charsets, Definition definition, long estimate, String filter) {
     this.filter = filter;
     Projection projection = definition.projection();
     List<Column> columns = definition.columns();
     this.sql = sql;
-    this.table = definition.name();
+    this.definition = definition;
     this.schema = projection.schema();
     this.estimate = estimate;
     projection.kept().forEach(index -> selected.add(columns.get(index)));
-    this.readers = selected.stream().map(each -> SelectedValues.reader(each.type())).toList();
+    this.readers = selected.stream().map(each -> SelectedValues.reader(each, charsets)).toList();
     // The table's own key has an index, and is unique by the collation that it sorts by.
     List<String> key = definition.ownKey().isEmpty() ? definition.key() : definition.ownKey();
     this.order =
@@ -67,8 +63,8 @@ final class TableScan {
         table.name());
   }
 
-  TableName table() {
-    return table;
+  Definition definition() {
+    return definition;
   }
 
   /**
@@ -170,7 +166,11 @@ final class TableScan {
   private String select() {
     return selected.stream()
         .map(SelectedValues::expression)
-        .collect(joining(", ", "SELECT ", " FROM " + Sql.identifier(table) + " WHERE " + filter));
+        .collect(
+            joining(
+                ", ",
+                "SELECT ",
+                " FROM " + Sql.identifier(definition.name()) + " WHERE " + filter));
   }
 
   private byte[][] cells(ResultSet result) throws SQLException {
