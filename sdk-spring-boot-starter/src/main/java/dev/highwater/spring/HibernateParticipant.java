@@ -44,8 +44,7 @@ final class HibernateParticipant implements Participant {
                 new Class<?>[] {Connection.class},
                 (proxy, method, arguments) -> call(method, arguments));
     session = sessions.withOptions().connection(connection).openSession();
-    // What this session reads and writes may yet be rolled back, so no other may find it in a
-    // cache.
+    // What this session reads and writes may yet be rolled back, so it must stay out of caches.
     session.setCacheMode(CacheMode.IGNORE);
     session.beginTransaction();
     TransactionSynchronizationManager.bindResource(factory, new ActiveHolder(session));

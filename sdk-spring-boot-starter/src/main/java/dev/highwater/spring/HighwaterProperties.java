@@ -23,7 +23,7 @@ import org.springframework.boot.convert.DurationUnit;
  *     instead of stopping its queue.
  */
 @ConfigurationProperties(prefix = "highwater", ignoreUnknownFields = false)
-public record HighwaterProperties(
+record HighwaterProperties(
     @Nullable String name,
     @DefaultValue("true") boolean autoStartup,
     @DefaultValue Rocketmq rocketmq,
@@ -148,4 +148,12 @@ public record HighwaterProperties(
       @DefaultValue List<String> asText,
       @DefaultValue List<String> key,
       @Nullable String topic) {}
+
+  /** Returns a property that has no default, or fails with its name and the advice. */
+  static String required(@Nullable String value, String key, String advice) {
+    if (value == null || value.isBlank()) {
+      throw new IllegalStateException("highwater." + key + " is not set. Set it, " + advice + ".");
+    }
+    return value;
+  }
 }

@@ -1,17 +1,15 @@
 package dev.highwater.spring;
 
+import static dev.highwater.spring.HighwaterProperties.required;
+
 import dev.highwater.redis.RedisDedupe;
-import dev.highwater.rocketmq.BrokerAccess;
 import dev.highwater.runtime.Handler;
 import dev.highwater.runtime.Highwater;
-import dev.highwater.runtime.RocketMq;
 import dev.highwater.spi.Dedupe;
 import dev.highwater.spi.Feed;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongSupplier;
-import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -92,43 +90,10 @@ public final class PipelineSetup {
             "such as shop-billing, and keep it: progress is stored under it");
     Highwater pipeline =
         Highwater.pipeline(name)
-            .from(beans.getBeanProvider(Feed.class).getIfAvailable(this::rocketMq));
+            .from(beans.getBeanProvider(Feed.class).getIfAvailable(new Broker(properties)::feed));
     applyTo(pipeline);
     beans.getBeanProvider(PipelineMeters.class).ifAvailable(meters -> meters.applyTo(pipeline));
     return pipeline;
-  }
-
-  private Feed rocketMq() {
-    HighwaterProperties.Rocketmq settings = properties.rocketmq();
-    BrokerAccess access =
-        BrokerAccess.at(
-            required(settings.nameServer(), "rocketmq.name-server", "such as 127.0.0.1:9876"));
-    if (settings.accessKey() != null || settings.secretKey() != null) {
-      access =
-          access.keys(
-              required(settings.accessKey(), "rocketmq.access-key", "or remove the secret key"),
-              required(settings.secretKey(), "rocketmq.secret-key", "or remove the access key"));
-    }
-    access = Optional.ofNullable(settings.tlsCa()).map(Path::of).map(access::tls).orElse(access);
-    RocketMq feed = RocketMq.at(access);
-    String[] topics =
-        Stream.of(
-                Stream.ofNullable(settings.topic()),
-                settings.topics().stream(),
-                properties.tables().values().stream()
-                    .flatMap(table -> Stream.ofNullable(table.topic())))
-            .flatMap(some -> some)
-            .toArray(String[]::new);
-    feed = topics.length == 0 ? feed : feed.topics(topics);
-    feed = Optional.ofNullable(settings.group()).map(feed::group).orElse(feed);
-    return Optional.ofNullable(settings.instanceId()).map(feed::instanceId).orElse(feed);
-  }
-
-  private static String required(@Nullable String value, String key, String advice) {
-    if (value == null || value.isBlank()) {
-      throw new IllegalStateException("highwater." + key + " is not set. Set it, " + advice + ".");
-    }
-    return value;
   }
 
   /**
