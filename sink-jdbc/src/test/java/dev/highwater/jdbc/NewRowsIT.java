@@ -9,12 +9,16 @@ import dev.highwater.Position;
 import dev.highwater.Row;
 import dev.highwater.spi.Outcome;
 import dev.highwater.spi.SinkException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -166,6 +170,43 @@ class NewRowsIT extends SinkFixture {
     assertThatThrownBy(() -> write(inserts(id -> table.insert("" + id, "v"))))
         .isInstanceOfSatisfying(
             SinkException.class, e -> assertThat(e.kind()).isEqualTo(SinkException.Kind.PASSING));
+  }
+
+  @Test
+  void aPoolThatHidesItsDriverGetsUpserts() {
+    open(JdbcSink.of(opaque(DataSource.class, target.dataSource())), "test");
+    session().prepare(table.schema);
+    noteStatements();
+
+    assertThat(write(copy).written()).isEqualTo(300);
+
+    assertThat(statements()).containsExactly("insert");
+  }
+
+  private static <T> T opaque(Class<T> type, T inner) {
+    InvocationHandler calls =
+        (proxy, method, arguments) ->
+            switch (method.getName()) {
+              case "isWrapperFor" -> false;
+              case "getConnection" ->
+                  opaque(Connection.class, (Connection) method.invoke(inner, arguments));
+              default -> method.invoke(inner, arguments);
+            };
+    return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, calls));
+  }
+
+  @Test
+  void aTableWithAComputedColumnIsCopiedInto() {
+    target.execute(
+        "create table t (n bigint generated always as identity, id numeric primary key, v text, size int generated always as (length(v)) stored)");
+    session().prepare(table.schema);
+    noteStatements();
+
+    write(copy);
+
+    assertThat(statements()).containsExactly("copy");
+    assertThat(target.query("select count(distinct n), sum(size) from t"))
+        .containsExactly("300|1800");
   }
 
   private void checkEachRowWith(String statement) {

@@ -20,7 +20,6 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.postgresql.PGConnection;
 
 /** The guarded statements on one table, each over {@link Unnest} arrays. */
 final class PostgresTable implements TargetTable {
@@ -28,9 +27,6 @@ final class PostgresTable implements TargetTable {
   private static final String NEWER_OR_BACKFILLED =
       "t._hw_version is null or t._hw_version < excluded._hw_version or (t._hw_version = excluded._hw_version"
           + " and substr(excluded._hw_version, 17) = decode('0000000000000000', 'hex'))";
-
-  /** With fewer rows, one more statement costs more than COPY saves. */
-  private static final int FEWEST_COPIED_ROWS = 128;
 
   private final TableLayout layout;
   private final List<Catalog.ForeignKey> foreignKeys;
@@ -43,7 +39,7 @@ final class PostgresTable implements TargetTable {
   private final Unnest wholeRows;
   private final String insert;
   private final String upsert;
-  private final String copy;
+  private final NewRows newRows;
 
   PostgresTable(
       TableRegistry.Entry entry,
@@ -69,8 +65,7 @@ final class PostgresTable implements TargetTable {
             + each(written, Unnest::value)
             + "u.version from "
             + wholeRows.stream();
-    copy =
-        "copy " + table + " (" + each(wholeRows.slots(), Slot::quoted) + "_hw_version) from stdin";
+    newRows = new NewRows(layout, keys, wholeRows);
     upsert =
         insert
             + " on conflict ("
@@ -141,14 +136,11 @@ final class PostgresTable implements TargetTable {
     return sql.update(upsert, wholeRows.parameters(rows));
   }
 
-  /**
-   * Looking first and then copying is cheaper than {@code on conflict}, and the keys are locked.
-   * New rows come last, since they may take a unique value that another row gives up.
-   */
+  /** New rows come last, since they may take a unique value that another row gives up. */
   @Override
   public int upsert(Sql sql, List<Write> rows, BitSet probablyNew) {
     List<Write> fresh = probablyNew.stream().mapToObj(rows::get).toList();
-    if (fresh.size() < FEWEST_COPIED_ROWS || holdsAny(sql, fresh)) {
+    if (!newRows.canCopy(sql, fresh)) {
       return upsert(sql, rows);
     }
     List<Write> others =
@@ -157,30 +149,7 @@ final class PostgresTable implements TargetTable {
             .mapToObj(rows::get)
             .toList();
     int replaced = others.isEmpty() ? 0 : upsert(sql, others);
-    return replaced
-        + sql.withDriver(
-                PGConnection.class,
-                driver -> new CopyLines(wholeRows.parameters(fresh)).send(driver, copy))
-            .orElseGet(() -> upsert(sql, fresh));
-  }
-
-  /** It has no limit, which would tempt the planner to scan the table for an early match. */
-  private boolean holdsAny(Sql sql, List<Write> rows) {
-    String count = "select count(*) from " + table + " t ";
-    Object[] columns = keys.parameters(rows);
-    Slot first = layout.key().get(0);
-    // One pass over the index is cheaper than a join, but takes a single column.
-    List<Long> found =
-        layout.key().size() == 1 && !first.column().castTo().endsWith("]")
-            ? sql.query(
-                count + "where t." + first.quoted() + " = any(" + Unnest.array(first) + ")",
-                row -> row.getLong(1),
-                columns[0])
-            : sql.query(
-                count + "join " + keys.stream() + " on " + keys.sameKey(),
-                row -> row.getLong(1),
-                columns);
-    return found.get(0) > 0;
+    return replaced + newRows.copy(sql, fresh).orElseGet(() -> upsert(sql, fresh));
   }
 
   @Override
