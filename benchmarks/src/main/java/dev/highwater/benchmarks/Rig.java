@@ -3,6 +3,7 @@ package dev.highwater.benchmarks;
 import dev.highwater.benchmarks.shared.Topic;
 import dev.highwater.cli.Main;
 import dev.highwater.servers.ChildJvm;
+import dev.highwater.servers.EmbeddedBroker;
 import dev.highwater.servers.LocalDatabase;
 import dev.highwater.servers.LocalMySql;
 import dev.highwater.servers.LocalPostgres;
@@ -23,7 +24,6 @@ final class Rig {
   static final String NAME = "benchmark";
   static final int QUEUES = Topic.QUEUES;
 
-  private static final int BROKER_PORTS = 10;
   private static final String CONFIGURATION =
       """
       name: %s
@@ -59,7 +59,7 @@ final class Rig {
     this.targetServer = to;
     this.dir = dir;
     this.jvmOptions = jvmOptions;
-    int port = Ports.freeRange(BROKER_PORTS);
+    int port = Ports.freeRange(EmbeddedBroker.PORT_COUNT);
     nameServer = "127.0.0.1:" + port;
     source = from.createDatabase("source");
     target = to.createDatabase("target");

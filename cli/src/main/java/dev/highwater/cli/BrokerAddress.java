@@ -2,6 +2,7 @@ package dev.highwater.cli;
 
 import dev.highwater.cli.config.Broker;
 import dev.highwater.cli.config.Configuration;
+import dev.highwater.servers.EmbeddedBroker;
 import dev.highwater.servers.Ports;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -32,9 +33,9 @@ final class BrokerAddress {
         lastPort(configuration)
             .filter(
                 first ->
-                    IntStream.range(first, first + BrokerCommand.PORT_COUNT)
+                    IntStream.range(first, first + EmbeddedBroker.PORT_COUNT)
                         .allMatch(Ports::isFree))
-            .orElseGet(() -> Ports.freeRange(BrokerCommand.PORT_COUNT));
+            .orElseGet(() -> Ports.freeRange(EmbeddedBroker.PORT_COUNT));
     Files.writeString(file(configuration), Integer.toString(port));
     return port;
   }

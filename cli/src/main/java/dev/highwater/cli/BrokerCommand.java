@@ -13,7 +13,6 @@ import picocli.CommandLine.TypeConversionException;
 
 @Command(name = "broker", description = "Run a one-node RocketMQ on loopback.")
 final class BrokerCommand implements Callable<Integer>, StopSignal.Heeding {
-  static final int PORT_COUNT = 10;
   private static final Logger LOG = LoggerFactory.getLogger(BrokerCommand.class);
 
   @Option(
@@ -53,7 +52,7 @@ final class BrokerCommand implements Callable<Integer>, StopSignal.Heeding {
   }
 
   static final class FirstPort implements ITypeConverter<Integer> {
-    private static final int HIGHEST = 65_536 - PORT_COUNT;
+    private static final int HIGHEST = 65_536 - EmbeddedBroker.PORT_COUNT;
 
     @Override
     public Integer convert(String text) {

@@ -4,6 +4,7 @@ import static dev.highwater.cli.Commands.highwater;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.highwater.servers.ChildJvm;
+import dev.highwater.servers.EmbeddedBroker;
 import dev.highwater.servers.LocalDatabase;
 import dev.highwater.servers.LocalPostgres;
 import dev.highwater.servers.Ports;
@@ -19,7 +20,7 @@ class SharedTopicTrial {
         LocalDatabase first = LocalPostgres.shared().createDatabase("first");
         LocalDatabase second = LocalPostgres.shared().createDatabase("second");
         Commands commands = new Commands(dir)) {
-      int port = Ports.freeRange(BrokerCommand.PORT_COUNT);
+      int port = Ports.freeRange(EmbeddedBroker.PORT_COUNT);
       String nameServer = "127.0.0.1:" + port;
       // The target notes which process inserted each row.
       first.execute(

@@ -1,5 +1,7 @@
 package dev.highwater.servers;
 
+import static dev.highwater.servers.EmbeddedBroker.PORT_COUNT;
+
 import com.alibaba.fastjson2.JSON;
 import java.nio.file.Path;
 import java.util.List;
@@ -20,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  * RocketMQ's configuration for one durable, small node on loopback, with its files in one folder.
  */
 record BrokerSettings(int port, Path dir, BrokerOptions options) {
-  static final int PORT_COUNT = 10;
   static final String CLUSTER = "DefaultCluster";
 
   private static final int MAX_PULL_MESSAGES = 1024;

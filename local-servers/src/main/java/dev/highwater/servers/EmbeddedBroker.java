@@ -19,6 +19,9 @@ import org.rocksdb.NativeLibraryLoader;
  * <p>Start it before other work: while it loads, {@code user.home} names its folder.
  */
 public final class EmbeddedBroker implements AutoCloseable {
+  /** How many ports a broker claims, from its name server's on. */
+  public static final int PORT_COUNT = 10;
+
   /** The name of the cluster that the broker belongs to. */
   public static final String CLUSTER = BrokerSettings.CLUSTER;
 

@@ -27,7 +27,7 @@ public final class LocalBroker implements AutoCloseable {
 
   /** Like {@link #start(Path)}, for a broker that demands TLS or keys. */
   public static LocalBroker start(Path dir, BrokerOptions options) {
-    int port = Ports.freeRange(BrokerSettings.PORT_COUNT);
+    int port = Ports.freeRange(EmbeddedBroker.PORT_COUNT);
     return new LocalBroker(new BrokerSettings(port, Folders.create(dir), options));
   }
 

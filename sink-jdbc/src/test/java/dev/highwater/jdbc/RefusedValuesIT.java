@@ -153,4 +153,16 @@ class RefusedValuesIT extends SinkFixture {
         .as("the id, so that a backfill follows")
         .isNotEqualTo(id);
   }
+
+  @Test
+  void aTypeThatWasTakenFromTheTargetIsNotNamedAsTheSources() {
+    target.execute("create table t (id integer primary key, v numeric(5,2))");
+    SourceTable table = new SourceTable("public.t", "id:integer", "v:numeric(5,2)").inferred();
+
+    assertThat(write(table.upsert("1", "1.234")).refusals())
+        .singleElement()
+        .extracting(Outcome.Refusal::cause)
+        .asString()
+        .endsWith("Widen it to the type that it has in the source.");
+  }
 }

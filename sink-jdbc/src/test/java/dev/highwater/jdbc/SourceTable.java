@@ -67,6 +67,10 @@ final class SourceTable {
     };
   }
 
+  SourceTable inferred() {
+    return new SourceTable(schema.asInferred());
+  }
+
   SourceTable keyedBy(String... key) {
     return new SourceTable(
         new TableSchema(schema.dialect(), schema.name(), schema.fields(), List.of(key)));

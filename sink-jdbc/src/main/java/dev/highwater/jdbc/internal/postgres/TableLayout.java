@@ -37,6 +37,7 @@ final class TableLayout {
   private final @Nullable Slot[] slots;
   private final List<Slot> key;
   private final boolean hasDeletedFlag;
+  private final boolean inferred;
   private final @Nullable ForeignValues foreignValues;
 
   TableLayout(
@@ -50,6 +51,7 @@ final class TableLayout {
             ? null
             : new ForeignValues(options, schema.isInferred());
     this.target = target;
+    this.inferred = schema.isInferred();
     this.slots = new Slot[schema.fields().size()];
     for (TableSchema.Field field : schema.fields()) {
       TargetColumn column = columns.get(field.name());
@@ -116,8 +118,8 @@ final class TableLayout {
                 + " is "
                 + slot.column().declared()
                 + ", which would round or cut this value. Widen it to "
-                + slot.type().nativeName()
-                + ", as in the source.");
+                + (inferred ? "the type that it has" : slot.type().nativeName() + ", as")
+                + " in the source.");
       }
       if (slot.isBinary()) {
         return Base64.getDecoder().decode(value.toString());
