@@ -29,8 +29,7 @@ record Gaps(
 
   /** Returns the gaps that remain after a backfill which begins now. */
   Gaps afterRenewal(TableShape shape, @Nullable TableSchema schema) {
-    List<String> back =
-        absent.stream().filter(name -> schema != null && schema.indexOf(name) >= 0).toList();
+    List<String> back = backIn(schema);
     return new Gaps(
         leftOut.stream().filter(name -> !shape.has(name)).toList(),
         absent.stream().filter(name -> !back.contains(name)).toList(),
@@ -39,7 +38,15 @@ record Gaps(
         false);
   }
 
-  /** Whether a backfill would now close one. */
+  /** Returns the absent columns that this shape has. */
+  List<String> backIn(@Nullable TableSchema schema) {
+    return absent.stream().filter(name -> schema != null && schema.indexOf(name) >= 0).toList();
+  }
+
+  /**
+   * Whether a backfill would now close one. Takes only a shape that {@link
+   * TableRegistry.Entry#ifCurrent} lets through.
+   */
   boolean callForRenewal(TableShape shape, @Nullable TableSchema schema) {
     return !equals(afterRenewal(shape, schema));
   }
