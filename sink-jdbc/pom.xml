@@ -32,6 +32,13 @@
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
     </dependency>
+    <!-- The compiler warns of the driver's annotations unless it finds them. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
+    </dependency>
     <!-- GPL 2 with the Universal FOSS Exception. A service that writes only to PostgreSQL can exclude it. -->
     <dependency>
       <groupId>com.mysql</groupId>

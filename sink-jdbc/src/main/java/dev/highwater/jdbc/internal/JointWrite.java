@@ -6,7 +6,6 @@ import dev.highwater.Row;
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
 import dev.highwater.spi.Outcome;
-import dev.highwater.spi.SinkException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -52,14 +51,7 @@ final class JointWrite {
       }
       shares.add(new Share(name, table, each.getValue()));
     }
-    try {
-      return Optional.of(sql.attempt(() -> write(shares)));
-    } catch (SinkException | UnfitRowException e) {
-      if (sql.rowsFault(e).isEmpty()) {
-        throw e;
-      }
-      return Optional.empty();
-    }
+    return sql.unlessRefused(() -> write(shares));
   }
 
   private Outcome write(List<Share> shares) {

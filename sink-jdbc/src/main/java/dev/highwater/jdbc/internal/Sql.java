@@ -169,6 +169,18 @@ public final class Sql implements AutoCloseable {
     return result;
   }
 
+  /** As {@link #attempt}, and returns nothing if values can be to blame for a failure. */
+  public <T> Optional<T> unlessRefused(Supplier<T> work) {
+    try {
+      return Optional.of(attempt(work));
+    } catch (SinkException | UnfitRowException e) {
+      if (rowsFault(e).isEmpty()) {
+        throw e;
+      }
+      return Optional.empty();
+    }
+  }
+
   /** Runs DDL, and if it is refused says what a person can run instead. */
   public void define(List<String> statements) {
     try {

@@ -6,7 +6,6 @@ import dev.highwater.Position;
 import dev.highwater.Row;
 import dev.highwater.jdbc.internal.TargetTable.Write;
 import dev.highwater.spi.Outcome;
-import dev.highwater.spi.SinkException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
@@ -172,36 +171,25 @@ final class TableWriter {
   /** Finds none if a key does not fit the target, which its write will say. */
   void readVersions(List<Change<Row>> changes, Map<Change<Row>, Position> found) {
     List<Key> keys = changes.stream().map(Change::key).distinct().toList();
-    try {
-      Map<Key, Position> rows = sql.attempt(() -> table.versions(sql, keys));
-      TargetTable.Guards guards = table.guards(sql, keys);
-      for (Change<Row> change : changes) {
-        Position last =
-            rows.getOrDefault(change.key(), Position.START)
-                .max(guards.marks().getOrDefault(change.key(), RowMark.NONE).deletedAt())
-                .max(guards.floor());
-        if (!last.equals(Position.START)) {
-          found.put(change, last);
-        }
-      }
-    } catch (SinkException | UnfitRowException e) {
-      if (sql.rowsFault(e).isEmpty()) {
-        throw e;
+    Map<Key, Position> rows = sql.unlessRefused(() -> table.versions(sql, keys)).orElse(null);
+    if (rows == null) {
+      return;
+    }
+    TargetTable.Guards guards = table.guards(sql, keys);
+    for (Change<Row> change : changes) {
+      Position last =
+          rows.getOrDefault(change.key(), Position.START)
+              .max(guards.marks().getOrDefault(change.key(), RowMark.NONE).deletedAt())
+              .max(guards.floor());
+      if (!last.equals(Position.START)) {
+        found.put(change, last);
       }
     }
   }
 
   /** Whether the key's values fit the target's key columns. */
   boolean canHold(Key key) {
-    try {
-      sql.attempt(() -> table.versions(sql, List.of(key)));
-      return true;
-    } catch (SinkException | UnfitRowException e) {
-      if (sql.rowsFault(e).isEmpty()) {
-        throw e;
-      }
-      return false;
-    }
+    return sql.unlessRefused(() -> table.versions(sql, List.of(key))).isPresent();
   }
 
   /** Leaves a delete's tombstone, and does not look for its row. */

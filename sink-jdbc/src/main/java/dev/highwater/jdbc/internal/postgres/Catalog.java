@@ -3,7 +3,6 @@ package dev.highwater.jdbc.internal.postgres;
 import dev.highwater.TableName;
 import dev.highwater.jdbc.internal.Sql;
 import dev.highwater.jdbc.internal.TableShape;
-import dev.highwater.spi.SinkException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
@@ -161,13 +160,6 @@ final class Catalog {
         left join pg_type element on element.oid = t.typelem
         left join pg_class c on c.oid = coalesce(element.typrelid, t.typrelid)
         where t.oid = to_regtype(?) and t.typtype <> 'p' and coalesce(c.relkind, 'c') = 'c'""";
-    try {
-      return sql.attempt(() -> sql.first(usable, row -> true, name)).isPresent();
-    } catch (SinkException e) {
-      if (sql.rowsFault(e).isEmpty()) {
-        throw e;
-      }
-      return false;
-    }
+    return sql.unlessRefused(() -> sql.first(usable, row -> true, name).isPresent()).orElse(false);
   }
 }

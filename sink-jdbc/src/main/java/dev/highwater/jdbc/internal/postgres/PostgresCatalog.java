@@ -171,18 +171,12 @@ final class PostgresCatalog implements TargetCatalog {
             + "::text, format('%s', "
             + converted
             + ")) limit 1";
-    try {
-      return sql.attempt(
-          () -> {
-            sql.execute(PostgresDialect.FOR_ROWS);
-            return sql.first(altered, row -> true).isEmpty();
-          });
-    } catch (SinkException e) {
-      if (sql.rowsFault(e).isEmpty()) {
-        throw e;
-      }
-      return false;
-    }
+    return sql.unlessRefused(
+            () -> {
+              sql.execute(PostgresDialect.FOR_ROWS);
+              return sql.first(altered, row -> true).isEmpty();
+            })
+        .orElse(false);
   }
 
   @Override
