@@ -98,7 +98,7 @@ final class Calls {
     Connection connection =
         isTransactional(handler) ? connection(handler) : transaction.connection().orElse(null);
     TransactionHook hook = plan.hook();
-    try (Health.Watch unused = health.watch(handler.name(), subject)) {
+    try (Hangs.Watch unused = health.hangs().watch(handler.name(), subject)) {
       if (hook == null) {
         handler.body().call(argument, connection);
       } else {

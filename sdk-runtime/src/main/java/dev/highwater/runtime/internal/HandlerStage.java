@@ -126,8 +126,8 @@ final class HandlerStage implements Stage {
     guard.save();
     pass.afterCommit.add(
         () -> {
-          health.handled(dispatch.handled());
-          health.repeated(guard.repeats());
+          health.counts().handled(dispatch.handled());
+          health.counts().repeated(guard.repeats());
         });
   }
 

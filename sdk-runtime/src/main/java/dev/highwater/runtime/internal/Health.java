@@ -10,16 +10,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A pipeline's problems and counts. It logs a problem when it begins, not on each attempt. */
+/** A pipeline's problems and losses. It logs a problem when it begins, not on each attempt. */
 final class Health {
 
   /** A queue that has moved to another process never reports that its problem is over. */
@@ -32,57 +30,14 @@ final class Health {
 
   private record Problem(Pipeline.State state, String message, Instant seenAt) {}
 
-  /** A handler's call, from its start until this is closed. */
-  final class Watch implements AutoCloseable {
-    private final Thread thread = Thread.currentThread();
-    private final long startMillis = plan.clock().millis();
-    private final String handler;
-    private final Supplier<String> subject;
-    private volatile boolean reported;
-
-    private Watch(String handler, Supplier<String> subject) {
-      this.handler = handler;
-      this.subject = subject;
-    }
-
-    private boolean hangs() {
-      return plan.clock().millis() - startMillis > plan.hangAfter().toMillis();
-    }
-
-    private String describe() {
-      return "The handler "
-          + handler
-          + " has not returned from "
-          + subject.get()
-          + " since "
-          + Instant.ofEpochMilli(startMillis)
-          + ", and its queue waits.";
-    }
-
-    @Override
-    public void close() {
-      calls.remove(thread);
-      if (reported) {
-        log.info("The handler {} has returned.", handler);
-      }
-    }
-  }
-
   private final Plan plan;
   private final Logger log;
   private final Map<String, Problem> problems = new ConcurrentHashMap<>();
-  private final Map<Thread, Watch> calls = new ConcurrentHashMap<>();
   private final Map<String, Set<TableName>> incomplete = new ConcurrentHashMap<>();
   private final Map<String, Long> lastHoles = new ConcurrentHashMap<>();
   private final Set<String> losses = ConcurrentHashMap.newKeySet();
-  private final LongAdder received = new LongAdder();
-  private final LongAdder written = new LongAdder();
-  private final LongAdder stale = new LongAdder();
-  private final LongAdder refused = new LongAdder();
-  private final LongAdder handled = new LongAdder();
-  private final LongAdder deduplicated = new LongAdder();
-  private final LongAdder repeated = new LongAdder();
-  private final AtomicLong applied = new AtomicLong();
+  private final Counts counts = new Counts();
+  private final Hangs hangs;
   private final LongAdder holes = new LongAdder();
   private volatile long parked;
   private volatile List<String> lacking = List.of();
@@ -95,6 +50,15 @@ final class Health {
   Health(Plan plan, Logger log) {
     this.plan = plan;
     this.log = log;
+    this.hangs = new Hangs(plan, log);
+  }
+
+  Counts counts() {
+    return counts;
+  }
+
+  Hangs hangs() {
+    return hangs;
   }
 
   Logger log() {
@@ -153,55 +117,6 @@ final class Health {
     } else {
       blocked("tables", String.join("\n", faults), null);
     }
-  }
-
-  Watch watch(String handler, Supplier<String> subject) {
-    Watch watch = new Watch(handler, subject);
-    calls.put(watch.thread, watch);
-    return watch;
-  }
-
-  void reportHangs() {
-    for (Watch call : calls.values()) {
-      if (!call.reported && call.hangs()) {
-        call.reported = true;
-        Throwable where = new Throwable("where the handler is");
-        where.setStackTrace(call.thread.getStackTrace());
-        log.error(call.describe(), where);
-      }
-    }
-  }
-
-  void mirrored(long changes, long rows) {
-    received.add(changes);
-    written.add(rows);
-  }
-
-  void stale(long changes) {
-    stale.add(changes);
-  }
-
-  void refused(long changes) {
-    refused.add(changes);
-  }
-
-  void handled(long changes) {
-    handled.add(changes);
-  }
-
-  void deduplicated(long changes) {
-    deduplicated.add(changes);
-  }
-
-  /** Counts the repeats that handlers were spared. */
-  void repeated(long changes) {
-    repeated.add(changes);
-  }
-
-  /** Never falls, though its terms are counted one after another: a monitor would see a restart. */
-  long applied() {
-    return applied.accumulateAndGet(
-        received.sum() - stale.sum() - refused.sum() - deduplicated.sum(), Math::max);
   }
 
   Timings timings() {
@@ -280,16 +195,13 @@ final class Health {
 
   /** As {@link #blockages}, at next to no cost while all is well. */
   boolean isBlocked() {
-    return !(problems.isEmpty() && calls.isEmpty())
+    return !(problems.isEmpty() && hangs.isIdle())
         && problems().anyMatch(problem -> problem.state() == Pipeline.State.BLOCKED);
   }
 
   private Stream<Problem> problems() {
     return Stream.concat(
-        current(),
-        calls.values().stream()
-            .filter(Watch::hangs)
-            .map(call -> new Problem(Pipeline.State.BLOCKED, call.describe(), Instant.MAX)));
+        current(), hangs.now().map(hang -> new Problem(Pipeline.State.BLOCKED, hang, Instant.MAX)));
   }
 
   Pipeline.Status status(Pipeline.State phase) {
@@ -297,12 +209,12 @@ final class Health {
     return new Pipeline.Status(
         now.stream().map(Problem::state).max(Comparator.naturalOrder()).orElse(phase),
         Stream.concat(now.stream().map(Problem::message), lacking.stream()).distinct().toList(),
-        received.sum(),
-        written.sum(),
-        stale.sum(),
-        refused.sum(),
-        handled.sum(),
-        deduplicated.sum() + repeated.sum(),
+        counts.received(),
+        counts.written(),
+        counts.stale(),
+        counts.refused(),
+        counts.handled(),
+        counts.repeats(),
         parked,
         holes.sum(),
         incomplete.values().stream().flatMap(Set::stream).collect(Collectors.toUnmodifiableSet()));

@@ -159,9 +159,9 @@ final class MirrorStage implements Stage {
     int stale = Math.max(0, outdated - (mirrored.size() - fresh.size()));
     pass.afterCommit.add(
         () -> {
-          health.stale(stale);
-          health.mirrored(mirrored.size(), outcome.written());
-          health.deduplicated(mirrored.size() - fresh.size());
+          health.counts().stale(stale);
+          health.counts().mirrored(mirrored.size(), outcome.written());
+          health.counts().deduplicated(mirrored.size() - fresh.size());
           if (repeats != null) {
             repeats.remember(
                 pass.queue,
@@ -216,7 +216,7 @@ final class MirrorStage implements Stage {
                       .findFirst()
                       .orElse(null));
       transaction.commit();
-      health.mirrored(0, outcome.written());
+      health.counts().mirrored(0, outcome.written());
       return released;
     }
   }

@@ -56,7 +56,7 @@ final class ParkedLines {
                         .filter(cause -> !cause.isEmpty())
                         .orElse(null));
         endings.commit(transaction);
-        health.handled(gone);
+        health.counts().handled(gone);
         released += gone;
       }
     }

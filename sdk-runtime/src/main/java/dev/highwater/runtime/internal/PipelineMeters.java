@@ -38,7 +38,7 @@ final class PipelineMeters {
   }
 
   void bind(Pipeline pipeline, Health health, FailurePolicy policy) {
-    counter("changes.applied", "Changes that the mirror took", health, Health::applied);
+    counter("changes.applied", "Changes that the mirror took", health.counts(), Counts::applied);
     counter(
         "changes.received",
         "Changes of mirrored tables that were committed",

@@ -70,7 +70,7 @@ public final class Runner extends ProgressView implements Pipeline {
 
   /** Logs handlers that hang. For any thread, since they may hang the one that steps. */
   public void watch() {
-    health.reportHangs();
+    health.hangs().report();
   }
 
   /** Fails if the last step found a handler whose table is not captured. */

@@ -178,7 +178,7 @@ final class StageReader {
     reached.put(pass.queue, next.nextOffset());
     pass.afterCommit.forEach(Runnable::run);
     parking.announce(pass.toPark);
-    health.refused(pass.toPark.size());
+    health.counts().refused(pass.toPark.size());
     upkeep.saw(pass.queue, progress);
     if (pass.waitsFor != null) {
       upkeep.waitsAt(pass.arrived);
