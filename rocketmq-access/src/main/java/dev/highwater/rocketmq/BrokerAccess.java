@@ -15,7 +15,9 @@ import org.apache.rocketmq.acl.common.SessionCredentials;
 import org.apache.rocketmq.client.ClientConfig;
 import org.apache.rocketmq.client.impl.MQClientManager;
 import org.apache.rocketmq.client.impl.factory.MQClientInstance;
+import org.apache.rocketmq.common.ServiceThread;
 import org.apache.rocketmq.remoting.RPCHook;
+import org.apache.rocketmq.remoting.RemotingClient;
 import org.apache.rocketmq.remoting.netty.NettyRemotingAbstract;
 import org.jspecify.annotations.Nullable;
 
@@ -89,19 +91,26 @@ public final class BrokerAccess {
     client.setUseTLS(tls != null);
     MQClientInstance instance =
         MQClientManager.getInstance().getOrCreateMQClientInstance(client, signer);
-    if (tls != null) {
-      // The client's own TLS settings are global to the JVM, and trust any certificate by default.
-      try {
-        Field context = NettyRemotingAbstract.class.getDeclaredField("sslContext");
-        context.setAccessible(true);
-        context.set(instance.getMQClientAPIImpl().getRemotingClient(), tls);
-      } catch (ReflectiveOperationException e) {
-        throw new LinkageError(
-            "This rocketmq-client cannot be given certificates to trust. Use the version that Highwater declares.",
-            e);
+    RemotingClient remoting = instance.getMQClientAPIImpl().getRemotingClient();
+    try {
+      // A shutdown waits up to 3 seconds for this idle thread, unless it is a daemon.
+      ((ServiceThread) field("nettyEventExecutor").get(remoting)).setDaemon(true);
+      if (tls != null) {
+        // The client's own TLS settings are global to the JVM, and trust any certificate by
+        // default.
+        field("sslContext").set(remoting, tls);
       }
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError(
+          "This rocketmq-client cannot be configured. Use the version that Highwater declares.", e);
     }
     return instance;
+  }
+
+  private static Field field(String name) throws NoSuchFieldException {
+    Field field = NettyRemotingAbstract.class.getDeclaredField(name);
+    field.setAccessible(true);
+    return field;
   }
 
   /** Says what a failed request means and what to do, in words fit for a log. */
