@@ -122,26 +122,6 @@ interface GuardsContract {
   }
 
   @Test
-  default void aLaggingQueuesOldShapeRenewsNothingAndTheColumnsReturnStillDoes() {
-    fixture().write(WIDE.upsert("1", "1", "7"));
-    String before = id(WIDE);
-    Change<Row> lagging = WIDE.upsert("2", "2", "8");
-    fixture().write(NARROW.backfilled(SourceTable.now(), "1", "1"));
-
-    for (int process = 0; process < 2; process++) {
-      fixture().write(lagging);
-      assertThat(fixture().session().droppedTables()).isEmpty();
-      assertThat(id(WIDE)).isEqualTo(before);
-      restart();
-    }
-
-    // The renewal is stored with the row, so a process that ends just then does not lose it.
-    fixture().write(WIDE.upsert("3", "3", null));
-    restart();
-    assertThat(id(NARROW)).isNotEqualTo(before);
-  }
-
-  @Test
   default void aColumnThatComesBackInTheBatchOfThatBackfillIsNoticedToo() {
     fixture().write(WIDE.upsert("1", "1", "7"));
     String before = id(WIDE);

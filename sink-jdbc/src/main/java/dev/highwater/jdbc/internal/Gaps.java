@@ -29,7 +29,8 @@ record Gaps(
 
   /** Returns the gaps that remain after a backfill which begins now. */
   Gaps afterRenewal(TableShape shape, @Nullable TableSchema schema) {
-    List<String> back = backIn(schema);
+    List<String> back =
+        absent.stream().filter(name -> schema != null && schema.indexOf(name) >= 0).toList();
     return new Gaps(
         leftOut.stream().filter(name -> !shape.has(name)).toList(),
         absent.stream().filter(name -> !back.contains(name)).toList(),
@@ -38,15 +39,7 @@ record Gaps(
         false);
   }
 
-  /** Returns the absent columns that this shape has. */
-  List<String> backIn(@Nullable TableSchema schema) {
-    return absent.stream().filter(name -> schema != null && schema.indexOf(name) >= 0).toList();
-  }
-
-  /**
-   * Whether a backfill would now close one. Takes only a shape that {@link
-   * TableRegistry.Entry#ifCurrent} lets through.
-   */
+  /** Whether a backfill would now close one. */
   boolean callForRenewal(TableShape shape, @Nullable TableSchema schema) {
     return !equals(afterRenewal(shape, schema));
   }

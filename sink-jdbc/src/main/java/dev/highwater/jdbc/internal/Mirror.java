@@ -59,8 +59,7 @@ final class Mirror {
     latestShapes.put(schema.name(), schema);
     if (!tables.isFresh(schema)) {
       try (Sql sql = connections.get()) {
-        PreparedTable table =
-            setup.prepare(sql, schema, tables.takeReturn(schema), tables.writtenAt(schema));
+        PreparedTable table = setup.prepare(sql, schema, tables.takeReturn(schema));
         sql.commit();
         tables.put(schema, table);
       }
@@ -82,13 +81,11 @@ final class Mirror {
             .collect(Collectors.toCollection(HashSet::new));
     for (TableRegistry.Entry entry : registry.withGaps(sql)) {
       TableName source = entry.source();
-      TableSchema latest = latestShapes.get(source);
-      TableSchema current = entry.ifCurrent(latest, tables.writtenAt(latest));
       if (!dropped.contains(source)
           && store
               .catalog()
               .read(sql, store.catalog().targetOf(source))
-              .filter(shape -> entry.gaps().callForRenewal(shape, current))
+              .filter(shape -> entry.gaps().callForRenewal(shape, latestShapes.get(source)))
               .isPresent()) {
         dropped.add(source);
       }
@@ -111,8 +108,6 @@ final class Mirror {
         buckets.set(change.key().bucket(Dialect.Store.KEY_BUCKETS));
       }
     }
-    byTable.forEach(
-        (schema, rows) -> tables.beforeRows(schema, rows.get(rows.size() - 1).position()));
     Tally tally = new Tally();
     if (!buckets.isEmpty()) {
       dialect.beforeRows(sql);

@@ -8,7 +8,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /** What is known of target tables. People alter them, so the knowledge goes stale. */
 final class PreparedTables {
@@ -20,26 +19,6 @@ final class PreparedTables {
 
   /** For a shape that the table has left behind, the position at which it was seen in use again. */
   private final Map<TableSchema, Position> returned = new ConcurrentHashMap<>();
-
-  /** The highest position of each shape's rows. */
-  private final Map<TableSchema, Position> written = new ConcurrentHashMap<>();
-
-  /**
-   * Has the table prepared again first, if these rows bring back a column that its last backfill
-   * lacked.
-   */
-  void beforeRows(TableSchema schema, Position newest) {
-    written.merge(schema, newest, Position::max);
-    TableRegistry.Entry entry = get(schema).entry();
-    if (!entry.gaps().backIn(entry.ifCurrent(schema, newest)).isEmpty()) {
-      doubt(schema);
-      throw TableRegistry.stale();
-    }
-  }
-
-  Position writtenAt(@Nullable TableSchema schema) {
-    return schema == null ? Position.START : written.getOrDefault(schema, Position.START);
-  }
 
   void noteReturn(TableSchema schema, Position position) {
     returned.merge(schema, position, Position::max);

@@ -16,7 +16,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Which source table a target table mirrors, with its floor, its key and its columns' histories.
@@ -49,15 +48,6 @@ public final class TableRegistry {
     Entry withGaps(Gaps other) {
       return new Entry(
           id, revision, source, floor, sweptAt, created, other, key, formerKey, keyedAt);
-    }
-
-    /**
-     * Returns the shape, or null if it may be from before the last backfill. A lagging queue brings
-     * such shapes until the floor has reached that backfill, so until then only a row's position
-     * can vouch for one.
-     */
-    @Nullable TableSchema ifCurrent(@Nullable TableSchema schema, Position writtenAt) {
-      return gaps.copiedAt().isAfter(floor.max(writtenAt)) ? null : schema;
     }
 
     boolean isAppendOnly() {

@@ -12,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -45,10 +44,9 @@ final class TableSetup {
 
   /**
    * Prepares a table for a shape. A key or a type that the table has left behind is taken for an
-   * old one, unless a write has met it at {@code returnedAt}. The highest position of its rows so
-   * far is {@code writtenAt}.
+   * old one, unless a write has met it at {@code returnedAt}.
    */
-  PreparedTable prepare(Sql sql, TableSchema schema, Position returnedAt, Position writtenAt) {
+  PreparedTable prepare(Sql sql, TableSchema schema, Position returnedAt) {
     TableName target = catalog.targetOf(schema.name());
     refuseOwnSource(sql, schema, target);
     catalog.lock(sql);
@@ -61,7 +59,7 @@ final class TableSetup {
             .orElseGet(() -> takeOver(sql, schema, target, found));
     if (found.isPresent()) {
       stopForObstacles(sql, target);
-      entry = closeGaps(sql, entry.ifCurrent(schema, writtenAt), target, found.get(), entry);
+      entry = closeGaps(sql, schema, target, found.get(), entry);
     }
     if (!entry.key().equals(schema.key())) {
       if (!returnedAt.isAfter(entry.keyedAt())) {
@@ -137,7 +135,7 @@ final class TableSetup {
     if (alteration.histories().values().stream()
         .anyMatch(history -> history.state() == ColumnHistory.State.SWEPT)) {
       settling.settle(sql, schema.name());
-      return prepare(sql, schema, returnedAt, writtenAt);
+      return prepare(sql, schema, returnedAt);
     }
     return new PreparedTable(
         entry,
@@ -172,11 +170,7 @@ final class TableSetup {
   }
 
   private TableRegistry.Entry closeGaps(
-      Sql sql,
-      @Nullable TableSchema schema,
-      TableName target,
-      TableShape shape,
-      TableRegistry.Entry old) {
+      Sql sql, TableSchema schema, TableName target, TableShape shape, TableRegistry.Entry old) {
     if (!old.gaps().callForRenewal(shape, schema)) {
       return old;
     }
