@@ -134,10 +134,36 @@ class NewRowsIT extends SinkFixture {
     target.execute("create table t (id numeric primary key, v numeric references t)");
     SourceTable linked = new SourceTable("public.t", "id:numeric", "v:numeric");
     write(linked.insert("-1", null));
+    noteStatements();
     List<Change<Row>> changes = new ArrayList<>(inserts(id -> linked.insert("" + id, null)));
     changes.add(linked.upsert("-1", "7"));
 
     assertThat(write(changes)).isEqualTo(new Outcome(301, List.of()));
+
+    assertThat(attempts()).isOne();
+  }
+
+  @Test
+  void aKeyThatTheTargetComputesIsNotCopied() {
+    target.execute(
+        "create table t (id numeric generated always as (v::numeric) stored primary key, v text)");
+    session().prepare(table.schema);
+    noteStatements();
+
+    assertThat(write(inserts(id -> table.insert("" + id, "" + id))).written()).isEqualTo(300);
+
+    assertThat(statements()).containsExactly("insert");
+  }
+
+  @Test
+  void aVeryLongValueIsNotCopied() {
+    session().prepare(table.schema);
+    noteStatements();
+
+    write(inserts(id -> table.insert("" + id, "x".repeat(id == 7 ? 2_000_000 : 1))));
+
+    assertThat(statements()).containsExactly("insert");
+    assertThat(target.query("select sum(length(v)) from t")).containsExactly("2000299");
   }
 
   @Test

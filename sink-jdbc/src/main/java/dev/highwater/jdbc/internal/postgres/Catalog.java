@@ -142,6 +142,14 @@ final class Catalog {
         table);
   }
 
+  static boolean refersToItself(Sql sql, long table) {
+    return sql.first(
+            "select from pg_constraint where contype = 'f' and conrelid = ?::bigint::oid and confrelid = conrelid",
+            row -> true,
+            table)
+        .isPresent();
+  }
+
   static List<String> texts(ResultSet row, int column) throws SQLException {
     return List.of((String[]) row.getArray(column).getArray());
   }

@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.util.ByteStreamWriter;
@@ -16,19 +17,38 @@ import org.postgresql.util.ByteStreamWriter;
 final class CopyLines {
   private static final int PIECE = 32 << 10;
 
+  /** A line takes several times its values' memory while it is made. */
+  private static final int LONGEST_VALUE = 1 << 20;
+
   private final List<ByteBuffer> pieces = new ArrayList<>();
   private final StringBuilder piece = new StringBuilder(2 * PIECE);
 
-  /** Takes an array of texts or of bytes for each column. */
-  CopyLines(Object[] columns) {
+  private CopyLines() {}
+
+  /**
+   * Takes an array of texts or of bytes for each column. Returns nothing if a value is too long.
+   */
+  static Optional<CopyLines> of(Object[] columns) {
+    CopyLines lines = new CopyLines();
     for (int row = 0; row < ((Object[]) columns[0]).length; row++) {
       for (int column = 0; column < columns.length; column++) {
-        append(((Object[]) columns[column])[row]);
-        piece.append(column == columns.length - 1 ? '\n' : '\t');
+        Object value = ((Object[]) columns[column])[row];
+        if (isTooLong(value)) {
+          return Optional.empty();
+        }
+        lines.append(value);
+        lines.piece.append(column == columns.length - 1 ? '\n' : '\t');
+        lines.cutIfOver(PIECE);
       }
-      cutIfOver(PIECE);
     }
-    cutIfOver(0);
+    lines.cutIfOver(0);
+    return Optional.of(lines);
+  }
+
+  private static boolean isTooLong(@Nullable Object value) {
+    return value instanceof String text
+        ? text.length() > LONGEST_VALUE
+        : value instanceof byte[] bytes && bytes.length > LONGEST_VALUE;
   }
 
   /**
@@ -56,11 +76,7 @@ final class CopyLines {
                   .replace("\n", "\\n")
                   .replace("\r", "\\r"));
     } else if (value instanceof byte[] bytes) {
-      piece.append("\\\\x");
-      for (int from = 0; from < bytes.length; from += PIECE) {
-        piece.append(HexFormat.of().formatHex(bytes, from, Math.min(from + PIECE, bytes.length)));
-        cutIfOver(PIECE);
-      }
+      piece.append("\\\\x").append(HexFormat.of().formatHex(bytes));
     } else {
       piece.append("\\N");
     }

@@ -20,12 +20,14 @@ final class NewRows {
   private final Unnest keys;
   private final Unnest wholeRows;
   private final boolean hasPlainKey;
+  private final boolean hasComputedKey;
   private final String count;
   private final String copy;
 
   NewRows(TableLayout layout, Unnest keys, Unnest wholeRows) {
     this.keys = keys;
     this.wholeRows = wholeRows;
+    hasComputedKey = layout.key().stream().anyMatch(slot -> slot.column().generated());
     String table = Names.quote(layout.target());
     Slot first = layout.key().get(0);
     // One pass over the index is cheaper than a join, but takes a single column that is no array.
@@ -44,7 +46,7 @@ final class NewRows {
 
   /** Whether there are enough rows, and the table has none of their keys. */
   boolean canCopy(Sql sql, List<Write> rows) {
-    if (rows.size() < FEWEST_ROWS) {
+    if (rows.size() < FEWEST_ROWS || hasComputedKey) {
       return false;
     }
     Object[] columns = keys.parameters(rows);
@@ -52,9 +54,9 @@ final class NewRows {
     return sql.query(count, row -> row.getLong(1), parameters).get(0) == 0;
   }
 
-  /** Returns how many rows were stored, or nothing if the connection cannot copy. */
+  /** Returns how many rows were stored, or nothing if these rows or this connection do not suit. */
   Optional<Integer> copy(Sql sql, List<Write> rows) {
-    return sql.withDriver(
-        PGConnection.class, driver -> new CopyLines(wholeRows.parameters(rows)).send(driver, copy));
+    return CopyLines.of(wholeRows.parameters(rows))
+        .flatMap(lines -> sql.withDriver(PGConnection.class, driver -> lines.send(driver, copy)));
   }
 }

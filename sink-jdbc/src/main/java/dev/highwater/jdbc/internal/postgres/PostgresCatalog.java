@@ -188,6 +188,7 @@ final class PostgresCatalog implements TargetCatalog {
         entry,
         new TableLayout(schema, target, columns, options),
         Catalog.foreignKeys(sql, oid),
+        Catalog.refersToItself(sql, oid),
         options.softDeletes());
   }
 }

@@ -30,6 +30,7 @@ final class PostgresTable implements TargetTable {
 
   private final TableLayout layout;
   private final List<Catalog.ForeignKey> foreignKeys;
+  private final boolean refersToItself;
   private final boolean softDeletes;
   private final RowMarks marks;
   private final String table;
@@ -45,9 +46,11 @@ final class PostgresTable implements TargetTable {
       TableRegistry.Entry entry,
       TableLayout layout,
       List<Catalog.ForeignKey> foreignKeys,
+      boolean refersToItself,
       boolean softDeletes) {
     this.layout = layout;
     this.foreignKeys = foreignKeys;
+    this.refersToItself = refersToItself;
     this.softDeletes = softDeletes;
     marks = new RowMarks(entry);
     table = Names.quote(layout.target());
@@ -140,7 +143,8 @@ final class PostgresTable implements TargetTable {
   @Override
   public int upsert(Sql sql, List<Write> rows, BitSet probablyNew) {
     List<Write> fresh = probablyNew.stream().mapToObj(rows::get).toList();
-    if (!newRows.canCopy(sql, fresh)) {
+    // Rows that may refer to each other must land in one statement.
+    if ((refersToItself && fresh.size() < rows.size()) || !newRows.canCopy(sql, fresh)) {
       return upsert(sql, rows);
     }
     List<Write> others =
