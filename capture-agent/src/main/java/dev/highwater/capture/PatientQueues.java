@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 
 /** Repeats a send for a few seconds, since a broker that is only busy should not end a run. */
@@ -33,6 +34,11 @@ final class PatientQueues implements Queues {
         }
       }
     }
+  }
+
+  @Override
+  public Executor senders() {
+    return queues.senders();
   }
 
   @Override

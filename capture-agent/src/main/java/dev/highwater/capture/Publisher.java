@@ -1,11 +1,14 @@
 package dev.highwater.capture;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.highwater.Change;
 import dev.highwater.Key;
 import dev.highwater.Row;
 import dev.highwater.TableName;
 import dev.highwater.capture.AgentState.QueueEnd;
 import dev.highwater.capture.Queues.Outgoing;
+import dev.highwater.capture.spi.Outage;
 import dev.highwater.formats.Envelope;
 import dev.highwater.formats.Event;
 import dev.highwater.formats.Link;
@@ -17,6 +20,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** Routes events to queues, chains them, and sends them in order in batches of bounded size. */
@@ -52,6 +57,7 @@ final class Publisher {
   private final Map<TableName, String> tags = new HashMap<>();
   private final Map<TableName, TableRules> rules;
   private int heldBytes;
+  private boolean holdsSignal;
   private boolean inDoubt;
   private long published;
   private long stored;
@@ -123,12 +129,20 @@ final class Publisher {
 
   /** Sends a signal down every queue. */
   void signal(Event event, @Nullable String audience) {
+    holdsSignal = true;
     lanes.forEach(lane -> add(lane, BrokerNames.SIGNAL_TAG, event, audience));
   }
 
   /** Returns once all that was published is stored, with the last message of each queue. */
   List<QueueEnd> flush() {
-    lanes.forEach(this::send);
+    List<Lane> due = lanes.stream().filter(lane -> !lane.held.isEmpty()).toList();
+    // Signals are looked for in a broker's first queue, so no other may have one before it.
+    if (holdsSignal || due.size() < 2) {
+      due.forEach(this::send);
+    } else {
+      sendTogether(due);
+    }
+    holdsSignal = false;
     stored = published;
     return lanes.stream().map(lane -> new QueueEnd(lane.queue, lane.last)).toList();
   }
@@ -162,10 +176,39 @@ final class Publisher {
       inDoubt = true;
       queues.send(lane.queue, lane.held);
       inDoubt = false;
-      heldBytes -= lane.bytes;
-      lane.bytes = 0;
-      lane.held = new ArrayList<>();
+      empty(lane);
     }
+  }
+
+  /** Each send waits for the broker's disk, and these share that wait. All end before it fails. */
+  private void sendTogether(List<Lane> due) {
+    inDoubt = true;
+    CompletableFuture<?>[] sends =
+        due.stream()
+            .map(
+                lane ->
+                    CompletableFuture.runAsync(
+                        () -> queues.send(lane.queue, lane.held), queues.senders()))
+            .toArray(CompletableFuture<?>[]::new);
+    try {
+      CompletableFuture.allOf(sends).get();
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw (RuntimeException) requireNonNull(e.getCause());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new Outage("A send to RocketMQ was interrupted.", e);
+    }
+    inDoubt = false;
+    due.forEach(this::empty);
+  }
+
+  private void empty(Lane lane) {
+    heldBytes -= lane.bytes;
+    lane.bytes = 0;
+    lane.held = new ArrayList<>();
   }
 
   private static long leastBytes(Row row) {

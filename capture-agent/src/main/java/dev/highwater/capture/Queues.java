@@ -3,6 +3,7 @@ package dev.highwater.capture;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 
 /** A topic's queues, whose ids are opaque. Every failure is an {@link Outage}. */
@@ -26,6 +27,11 @@ interface Queues extends AutoCloseable {
 
   /** Returns once the batch is stored. After a failure it may be stored or not. */
   void send(String queue, List<Outgoing> batch);
+
+  /** Returns where sends to different queues can run at the same time. */
+  default Executor senders() {
+    return Runnable::run;
+  }
 
   /** Returns the newest signal that {@code read} accepts, of one or more queues. */
   <T> List<T> latestSignals(Function<byte[], Optional<T>> read);

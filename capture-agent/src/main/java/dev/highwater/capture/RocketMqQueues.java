@@ -13,6 +13,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -41,6 +44,7 @@ final class RocketMqQueues implements Queues {
 
   private static final String GROUP = "highwater-capture";
   private static final int MOST_REQUESTS = 32;
+  private static final int SENDERS = 8;
 
   private record Client(DefaultMQProducer producer, MQClientInstance instance) {
     MQClientAPIImpl api() {
@@ -60,6 +64,8 @@ final class RocketMqQueues implements Queues {
   private final BrokerAccess access;
   private final String topic;
   private final int count;
+  private final ExecutorService senders =
+      Executors.newFixedThreadPool(SENDERS, work -> new Thread(work, "highwater-sender"));
   private @Nullable Client started;
 
   RocketMqQueues(BrokerAccess access, String topic, int count) {
@@ -170,13 +176,18 @@ final class RocketMqQueues implements Queues {
     MessageQueue target =
         new MessageQueue(topic, broker, Integer.parseInt(queue.substring(broker.length() + 1)));
     // Even one message goes as a batch, which the client never compresses.
-    List<Message> messages = batch.stream().map(each -> message(each)).toList();
+    List<Message> messages = batch.stream().map(this::message).toList();
     SendStatus status =
         call(client -> client.producer().send(messages, target, TIMEOUT_MILLIS)).getSendStatus();
     if (status != SendStatus.SEND_OK) {
       throw new Outage(
           "The broker " + broker + " could not store messages safely: " + status + ".");
     }
+  }
+
+  @Override
+  public Executor senders() {
+    return senders;
   }
 
   /** The other constructors add a property that only repeats the default, to wait for the disk. */
@@ -233,14 +244,7 @@ final class RocketMqQueues implements Queues {
 
   private <T> T call(Request<T> request) {
     try {
-      if (started == null) {
-        DefaultMQProducer producer = new DefaultMQProducer(GROUP, access.hook());
-        producer.setInstanceName("capture-" + UUID.randomUUID());
-        MQClientInstance instance = access.configure(producer);
-        producer.start();
-        started = new Client(producer, instance);
-      }
-      return request.send(started);
+      return request.send(client());
     } catch (MQClientException | MQBrokerException | RemotingException | IllegalStateException e) {
       throw new Outage(access.explain(e), e);
     } catch (InterruptedException e) {
@@ -249,8 +253,20 @@ final class RocketMqQueues implements Queues {
     }
   }
 
+  private synchronized Client client() throws MQClientException {
+    if (started == null) {
+      DefaultMQProducer producer = new DefaultMQProducer(GROUP, access.hook());
+      producer.setInstanceName("capture-" + UUID.randomUUID());
+      MQClientInstance instance = access.configure(producer);
+      producer.start();
+      started = new Client(producer, instance);
+    }
+    return started;
+  }
+
   @Override
-  public void close() {
+  public synchronized void close() {
+    senders.shutdownNow();
     if (started != null) {
       started.producer().shutdown();
     }

@@ -21,7 +21,7 @@ final class PostgresLog implements SourceLog {
   private static final int BURST_BYTES = 2 << 20;
 
   /** A burst lasts this long, and longer only while messages come as fast as from a backlog. */
-  private static final Duration BURST = Duration.ofMillis(2);
+  private static final Duration BURST = Duration.ofMillis(5);
 
   private static final Duration BACKLOG_PACE = Duration.ofNanos(40_000);
 
