@@ -27,6 +27,11 @@ final class BareUpsert implements Replay.Writer<BareUpsert.Write> {
 
   private static final String DELETE =
       "DELETE FROM %s t USING unnest(?, ?) u (id, version) WHERE t.id = u.id AND t.version < u.version";
+
+  /** The settings of Highwater's sink. */
+  private static final String PLANNER =
+      "SET random_page_cost = 1; SET plan_cache_mode = force_custom_plan; SET jit = off";
+
   private static final List<Shape.Type> KEY_AND_VERSION =
       List.of(Shape.Type.BIGINT, Shape.Type.BIGINT);
 
@@ -42,6 +47,9 @@ final class BareUpsert implements Replay.Writer<BareUpsert.Write> {
     types.add(Shape.Type.BIGINT);
     for (int lane = 0; lane < replay.lanes(); lane++) {
       connections.add(DriverManager.getConnection(replay.url(), "postgres", ""));
+      try (Statement statement = connections.get(lane).createStatement()) {
+        statement.execute(PLANNER);
+      }
       connections.get(lane).setAutoCommit(false);
     }
     try (Statement statement = connections.get(0).createStatement()) {

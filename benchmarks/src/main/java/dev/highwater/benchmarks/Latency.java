@@ -28,6 +28,7 @@ final class Latency {
   private static final long INTERVAL = TimeUnit.MILLISECONDS.toNanos(1);
   private static final long PATIENCE = TimeUnit.MINUTES.toNanos(2);
   private static final int WRITERS = 8;
+  private static final int WARM_UP_RUNS = 6;
 
   private final long firstId;
   private final int transactions;
@@ -61,11 +62,12 @@ final class Latency {
         true,
         (contender, number, watch) -> {
           watch.start(Map.of("capture", capture, "sink", sink));
-          // The warm-up is twice as long as a run.
+          // Code that runs once for each batch takes about a minute to be compiled.
           double[] millis =
               number == Bench.WARM_UP
-                  ? new Latency(0, 2 * size).run(source, mirror.target)
-                  : new Latency((number + 1L) * size, size).run(source, mirror.target);
+                  ? new Latency(0, WARM_UP_RUNS * size).run(source, mirror.target)
+                  : new Latency((WARM_UP_RUNS + number - 1L) * size, size)
+                      .run(source, mirror.target);
           watch.stop();
           new Expected(source, List.of("orders"), Shape.NARROW).requireIn(mirror.target);
           Arrays.sort(millis);

@@ -24,6 +24,10 @@ final class Rig {
   static final String NAME = "benchmark";
   static final int QUEUES = Topic.QUEUES;
 
+  private static final String[] OS_OPTIONS =
+      System.getProperty("os.name").equals("Linux")
+          ? new String[] {"-XX:+UseTransparentHugePages"}
+          : new String[0];
   private static final String CONFIGURATION =
       """
       name: %s
@@ -208,6 +212,7 @@ final class Rig {
   static ChildJvm.Builder jvm(String main, String... arguments) {
     return ChildJvm.of(main)
         .jvmOptions("@" + Checkout.JVM_OPTIONS, "-Xmx512m")
+        .jvmOptions(OS_OPTIONS)
         .arguments(arguments);
   }
 }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Sender
     implements DebeziumEngine.ChangeConsumer<ChangeEvent<byte[], byte[]>>, AutoCloseable {
-  private static final int BATCH_BYTES = 1 << 20;
+  private static final int BATCH_BYTES = 2 << 20;
 
   private final Topic topic;
   private final ExecutorService threads = Executors.newFixedThreadPool(Topic.QUEUES);
