@@ -57,6 +57,11 @@
           <groupId>org.bouncycastle</groupId>
           <artifactId>*</artifactId>
         </exclusion>
+        <!-- Nothing that RocketMQ runs uses it, and Spring warns of it. -->
+        <exclusion>
+          <groupId>commons-logging</groupId>
+          <artifactId>commons-logging</artifactId>
+        </exclusion>
       </exclusions>
     </dependency>
     <dependency>

@@ -60,6 +60,11 @@
           <groupId>org.awaitility</groupId>
           <artifactId>*</artifactId>
         </exclusion>
+        <!-- Nothing that RocketMQ runs uses it, and Spring warns of it. -->
+        <exclusion>
+          <groupId>commons-logging</groupId>
+          <artifactId>commons-logging</artifactId>
+        </exclusion>
       </exclusions>
     </dependency>
   </dependencies>

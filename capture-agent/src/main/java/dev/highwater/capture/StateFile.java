@@ -127,7 +127,7 @@ final class StateFile implements StateStore {
       throw unusable(e.toString());
     }
     if (hold == null) {
-      throw new Outage("Another agent uses the state folder " + dir + ".");
+      throw new Outage("Another agent uses the state folder " + dir + ", and must stop first.");
     }
   }
 

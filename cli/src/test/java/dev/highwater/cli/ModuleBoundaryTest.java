@@ -45,7 +45,7 @@ class ModuleBoundaryTest {
 
   @Test
   void sinksKnowNothingOfRocketMqOrJson() {
-    mayUse("dev.highwater.jdbc..", "com.zaxxer.hikari..", LOGGING);
+    mayUse("dev.highwater.jdbc..", "com.zaxxer.hikari..", POSTGRES, LOGGING);
     mayUse("dev.highwater.bigquery..", "com.google..", "io.grpc", LOGGING);
     mayUse("dev.highwater.redis..", "redis.clients..", "org.apache.commons.pool2..", LOGGING);
   }

@@ -39,7 +39,7 @@ public final class EmbeddedBroker implements AutoCloseable {
    * @param port the name server's port. The broker's ports are among the next nine
    * @throws IllegalArgumentException if there is no such port
    * @throws IllegalStateException if a port or the folder is in use, or RocketMQ cannot start
-   * @throws UncheckedIOException if the folder cannot be written
+   * @throws java.io.UncheckedIOException if the folder cannot be written
    */
   public static EmbeddedBroker start(int port, Path dir) {
     return start(port, dir, BrokerOptions.defaults());

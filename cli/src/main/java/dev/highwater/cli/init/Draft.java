@@ -8,6 +8,7 @@ import dev.highwater.capture.SourceTable;
 import dev.highwater.cli.config.Configuration;
 import dev.highwater.cli.config.ConfigurationException;
 import dev.highwater.cli.config.Need;
+import dev.highwater.cli.text.Words;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class Draft {
   private static final int WIDTH = 96;
   private static final String NO_KEY =
-      "These have no key. Add a primary key. Or add a section tables, and give each there"
+      "These have no key. Add a primary key. Or list each under tables, with"
           + " {key: [COLUMN]}, or {append-only: true} if its rows are only ever inserted.";
 
   final Endpoint source;
@@ -121,9 +122,8 @@ public final class Draft {
     }
     if (!tables.heldBack().isEmpty()) {
       advice.add(
-          "Commented out in source.tables, with the reason and the fix: "
-              + tables.heldBack().size()
-              + ".");
+          Words.count(tables.heldBack().size(), "table")
+              + " could not be listed. A comment in source.tables gives the reason and the fix.");
     }
     if (!omissions.isEmpty()) {
       advice.add("Read what was not carried over, at the end of the file, and docs/migrating.md.");

@@ -187,7 +187,7 @@ public final class Findings {
     lines.add(table + ": " + Words.count(rows(), "row") + ", " + String.join(", ", totals));
     details.forEach(line -> lines.add("  " + line));
     // Names and keys are the users' text, which must not steer a terminal.
-    return lines.stream().map(line -> line.replaceAll("\\p{Cc}", "?")).toList();
+    return lines.stream().map(Words::harmless).toList();
   }
 
   private static String counted(long count, Object what) {
