@@ -33,11 +33,15 @@ class RestartIT extends OnSharedServers {
   }
 
   private void crashAfterTheFirstChange() {
+    AtomicBoolean dead = new AtomicBoolean();
     Agent agent =
         rig.start(
             (broker, queue, batch) -> {
               if (holdsChange(batch)) {
-                broker.send(queue, batch.subList(0, 1));
+                // The sends to the other queues are under way too.
+                if (!dead.getAndSet(true)) {
+                  broker.send(queue, batch.subList(0, 1));
+                }
                 throw new Rig.Crash();
               }
               broker.send(queue, batch);

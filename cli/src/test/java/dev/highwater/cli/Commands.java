@@ -10,6 +10,11 @@ import java.util.List;
 
 /** A test's {@code highwater} processes. Closing kills them and prints what they logged. */
 final class Commands implements AutoCloseable {
+  /** What the launcher passes from Java 24 on. */
+  private static final String[] NO_WARNINGS = {
+    "--sun-misc-unsafe-memory-access=allow", "--enable-native-access=ALL-UNNAMED"
+  };
+
   private final Path dir;
   private final List<ChildJvm> started = new ArrayList<>();
 
@@ -25,6 +30,7 @@ final class Commands implements AutoCloseable {
   static ChildJvm.Builder jvm(Class<?> main, String... arguments) {
     return ChildJvm.of(main)
         .jvmOptions("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
+        .jvmOptions(Runtime.version().feature() < 24 ? new String[0] : NO_WARNINGS)
         .arguments(arguments);
   }
 

@@ -27,6 +27,7 @@ class LauncherTest {
     Files.createSymbolicLink(dir.resolve("link"), Path.of("a checkout/highwater"));
     script("a jdk/bin/javac", "");
     java("17.0.2");
+    hugePages("always madvise [never]");
     script(
         "a jdk/bin/mvn",
         """
@@ -95,6 +96,12 @@ class LauncherTest {
   }
 
   @Test
+  void asksForHugePagesWhereLinuxWantsToBeAsked() throws Exception {
+    hugePages("always [madvise] never");
+    assertThat(output(launch(), 0)).contains("[-Dc][-XX:+UseTransparentHugePages][-Da=*]");
+  }
+
+  @Test
   void runsAnArchiveWithNoMavenAndNoCompiler() throws Exception {
     Files.delete(dir.resolve("a jdk/bin/javac"));
     Files.delete(dir.resolve("link"));
@@ -110,6 +117,17 @@ class LauncherTest {
         .isEqualTo(
             launcher.pid() + " packed [-De][-Da=*][-Db][dev.highwater.cli.Main][run][a b.yaml]");
     assertThat(dir.resolve("builds")).doesNotExist();
+  }
+
+  /** Stands in for the kernel's setting. */
+  private void hugePages(String setting) throws IOException {
+    script(
+        "a jdk/bin/cat",
+        """
+        #!/bin/sh
+        case $1 in /sys/*) echo 'SETTING' ;; *) command -p cat "$@" ;; esac
+        """
+            .replace("SETTING", setting));
   }
 
   private Path java(String version) throws IOException {
