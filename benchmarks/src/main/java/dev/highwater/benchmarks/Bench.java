@@ -25,6 +25,17 @@ final class Bench {
   /** For peers, and for whatever holds ready-made records. */
   static final String LARGE_HEAP = "-Xmx2g";
 
+  /** The fastest that were tried for Debezium. They undo the launcher's collector and inlining. */
+  private static final String[] PEER_OPTIONS = {
+    "-Xms2g",
+    "-XX:-UseSerialGC",
+    "-XX:+UseParallelGC",
+    "-XX:FreqInlineSize=325",
+    "-XX:InlineSmallCode=2500",
+    "-XX:MaxInlineLevel=15",
+    "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"
+  };
+
   /** The number of the run that is not counted. */
   static final int WARM_UP = 0;
 
@@ -115,9 +126,7 @@ final class Bench {
         LARGE_HEAP,
         "dev.highwater.benchmarks." + peer + "." + main,
         plan.peerJvmOptions,
-        jvm ->
-            jvm.environment("CLASSPATH", classPath)
-                .jvmOptions("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"),
+        jvm -> jvm.environment("CLASSPATH", classPath).jvmOptions(PEER_OPTIONS),
         arguments);
   }
 

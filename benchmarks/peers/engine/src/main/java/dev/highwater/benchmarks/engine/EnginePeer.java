@@ -75,10 +75,10 @@ public final class EnginePeer {
     settings.setProperty("snapshot.mode", "no_data");
     settings.setProperty("offset.storage.file.filename", folder + "/" + slot + ".offsets");
 
-    settings.setProperty("max.batch.size", "4096");
-    settings.setProperty("max.queue.size", "16384");
+    settings.setProperty("max.batch.size", "8192");
+    settings.setProperty("max.queue.size", "32768");
     // A poll returns when its batch is full, or after this long. Less gives many small sends.
-    settings.setProperty("poll.interval.ms", "50");
+    settings.setProperty("poll.interval.ms", "200");
     settings.setProperty("tombstones.on.delete", "false");
     settings.setProperty("extended.headers.enabled", "false");
     settings.setProperty("statistics.metrics.enabled", "false");
