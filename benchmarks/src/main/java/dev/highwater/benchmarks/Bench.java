@@ -22,12 +22,11 @@ final class Bench {
   /** The heap of the agent and the sink. */
   static final String HEAP = "-Xmx256m";
 
-  /** For peers, and for whatever holds ready-made records. */
-  static final String LARGE_HEAP = "-Xmx2g";
+  /** For peers, and for whatever holds ready-made records. One that had to grow would slow them. */
+  static final String LARGE_HEAP = "-Xms2g -Xmx2g";
 
   /** The fastest that were tried for Debezium. They undo the launcher's collector and inlining. */
   private static final String[] PEER_OPTIONS = {
-    "-Xms2g",
     "-XX:-UseSerialGC",
     "-XX:+UseParallelGC",
     "-XX:FreqInlineSize=325",
@@ -137,7 +136,7 @@ final class Bench {
       List<String> options,
       UnaryOperator<ChildJvm.Builder> more,
       String... arguments) {
-    ChildJvm.Builder jvm = more.apply(Rig.jvm(main, arguments)).jvmOptions(heap);
+    ChildJvm.Builder jvm = more.apply(Rig.jvm(main, arguments)).jvmOptions(heap.split(" ", -1));
     if (plan.profile) {
       jvm.jvmOptions(Watch.recordingFromLaunch());
     }
