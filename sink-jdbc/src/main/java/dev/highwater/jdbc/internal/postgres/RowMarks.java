@@ -26,7 +26,10 @@ final class RowMarks {
     this.revision = table.revision();
   }
 
-  /** Reads floor and marks in one statement, so that no purge comes between them. */
+  /**
+   * Reads floor and marks in one statement, so that no purge comes between them. Where a table has
+   * no marks at all, no key is looked up.
+   */
   TargetTable.Guards guards(Sql sql, Collection<Key> keys) {
     Map<ByteBuffer, RowMark> found = new HashMap<>();
     List<byte[]> floors =
@@ -34,7 +37,10 @@ final class RowMarks {
             """
             select t.floor, m.row_key, m.deleted_at, m.row_version, m.older_columns
             from highwater.tables t
-            left join highwater.row_marks m on m.table_id = t.id and m.row_key = any((select ?::bytea[])::bytea[])
+            left join (
+              select * from highwater.row_marks
+              where (select true from highwater.row_marks where table_id = ? order by row_key limit 1)
+                and table_id = ? and row_key = any((select ?::bytea[])::bytea[])) m on true
             where t.id = ? and t.revision = ?""",
             row -> {
               byte[] key = row.getBytes(2);
@@ -43,6 +49,8 @@ final class RowMarks {
               }
               return row.getBytes(1);
             },
+            tableId,
+            tableId,
             keys.stream().map(MarkBytes::key).toArray(byte[][]::new),
             tableId,
             revision);
