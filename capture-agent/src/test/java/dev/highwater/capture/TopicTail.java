@@ -81,11 +81,8 @@ final class TopicTail implements AutoCloseable {
     return List.copyOf(received);
   }
 
-  /** Does not wait, since the client's shutdown idles for up to 3 seconds. */
   @Override
   public void close() {
-    Thread closer = new Thread(consumer::shutdown, "close-tail");
-    closer.setDaemon(true);
-    closer.start();
+    consumer.shutdown();
   }
 }

@@ -66,12 +66,9 @@ class RocketMqPipelineIT extends SinkFixture {
     stopProducer();
   }
 
-  /**
-   * RocketMQ's client can sit out a poll of three seconds as it ends, which no test needs to see.
-   */
   private void stopProducer() {
     if (producer != null) {
-      new Thread(producer::shutdown, "producer-shutdown").start();
+      producer.shutdown();
     }
   }
 

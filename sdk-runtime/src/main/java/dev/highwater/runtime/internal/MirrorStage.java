@@ -60,12 +60,12 @@ final class MirrorStage implements Stage {
 
   @Override
   public boolean needsCopy(TableName table) {
-    return plan.mirrors(table);
+    return plan.needsCopy(MIRROR, table);
   }
 
   @Override
   public boolean uses(TableName table) {
-    return plan.mirrors(table);
+    return plan.uses(MIRROR, table);
   }
 
   @Override

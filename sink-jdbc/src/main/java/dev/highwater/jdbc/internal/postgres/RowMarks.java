@@ -31,6 +31,8 @@ final class RowMarks {
    * no marks at all, no key is looked up.
    */
   TargetTable.Guards guards(Sql sql, Collection<Key> keys) {
+    List<Key> asked = List.copyOf(keys);
+    byte[][] storedForms = asked.stream().map(MarkBytes::key).toArray(byte[][]::new);
     Map<ByteBuffer, RowMark> found = new HashMap<>();
     List<byte[]> floors =
         sql.query(
@@ -51,17 +53,18 @@ final class RowMarks {
             },
             tableId,
             tableId,
-            keys.stream().map(MarkBytes::key).toArray(byte[][]::new),
+            storedForms,
             tableId,
             revision);
     if (floors.isEmpty()) {
       throw TableRegistry.stale();
     }
     Map<Key, RowMark> marks = new HashMap<>();
-    if (!found.isEmpty()) {
-      keys.forEach(
-          key ->
-              marks.compute(key, (same, unused) -> found.get(ByteBuffer.wrap(MarkBytes.key(key)))));
+    for (int i = 0; i < storedForms.length && marks.size() < found.size(); i++) {
+      RowMark mark = found.get(ByteBuffer.wrap(storedForms[i]));
+      if (mark != null) {
+        marks.put(asked.get(i), mark);
+      }
     }
     return new TargetTable.Guards(Position.fromBytes(floors.get(0)), marks);
   }
