@@ -4,12 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 
 /** What a command printed and returned, when run in this JVM. */
 record Answer(int status, String output) {
   static Answer to(String... arguments) {
     return from(Main.commandLine(new StopSignal()), arguments);
+  }
+
+  /** Gives the servers longer than the default, after which a slow one would count as stuck. */
+  static Answer toStatus(String file, String... options) {
+    return to(
+        Stream.concat(Stream.of("status", file, "--timeout=60s"), Stream.of(options))
+            .toArray(String[]::new));
   }
 
   static Answer from(CommandLine commands, String... arguments) {

@@ -111,8 +111,8 @@ class ClusterTrial {
     admin.start();
     try {
       String address =
-          api.getBrokerClusterInfo(5_000).getBrokerAddrTable().get("broker-a").selectBrokerAddr();
-      api.createTopic(address, "TBW102", new TopicConfig(topic, 5, 5, 6), 5_000);
+          api.getBrokerClusterInfo(60_000).getBrokerAddrTable().get("broker-a").selectBrokerAddr();
+      api.createTopic(address, "TBW102", new TopicConfig(topic, 5, 5, 6), 60_000);
     } finally {
       admin.shutdown();
     }

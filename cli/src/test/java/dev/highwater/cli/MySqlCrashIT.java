@@ -42,25 +42,26 @@ class MySqlCrashIT {
           "INSERT INTO d VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)",
           "CREATE TABLE accounts (id bigint PRIMARY KEY, balance decimal(12,2), round int)",
           "INSERT INTO accounts SELECT 1 + a.n + 10 * (b.n + 10 * (c.n + 10 * (e.n + 10 * f.n))), a.n, 0 FROM d a, d b, d c, d e, d f");
-      String file =
-          commands.file(
-              "a.yaml",
-              """
-              name: %s
-              source: {url: '%s', user: reader, password: secret, tables: [%s], backfill-rate: 25000}
-              rocketmq: {name-server: '%s'}
-              target: {url: '%s', user: postgres}
-              """
-                  .formatted(
-                      source.name(),
-                      source.url(),
-                      table,
-                      LocalBroker.shared().nameServer(),
-                      target.url()));
+      String yaml =
+          """
+          name: %s
+          source: {url: '%s', user: reader, password: secret, tables: [%s], backfill-rate: 25000}
+          rocketmq: {name-server: '%s'}
+          target: {url: '%s', user: postgres}
+          """
+              .formatted(
+                  source.name(),
+                  source.url(),
+                  table,
+                  LocalBroker.shared().nameServer(),
+                  target.url());
+      String file = commands.file("a.yaml", yaml);
+      // So slow that the first copy outlasts the wait for its first row.
+      String slow = commands.file("slow.yaml", yaml.replace("rate: 25000", "rate: 1000"));
       CompletableFuture<Void> load =
           CompletableFuture.runAsync(() -> trade(source), work -> new Thread(work, "load").start());
       ChildJvm sink = commands.start("sink", file);
-      ChildJvm agent = commands.start("capture", file);
+      ChildJvm agent = commands.start("capture", slow);
       try {
         Mirror.patiently()
             .pollInterval(Duration.ofMillis(50))

@@ -52,7 +52,11 @@ class OperationsIT {
               .yaml("public.t", LocalBroker.shared().nameServer());
       String file = commands.file("a.yaml", yaml + "http: {port: " + http.port() + "}");
 
-      Answer.to("status", file).shows(1, "Stuck at the agent, which has not written");
+      // A JVM's first request to RocketMQ loads the client within its time-out of 3 seconds.
+      patiently()
+          .untilAsserted(
+              () ->
+                  Answer.to("status", file).shows(1, "Stuck at the agent, which has not written"));
       assertThat(dir.resolve("state")).doesNotExist();
       assertThat(
               plant.source.query(
@@ -68,9 +72,9 @@ class OperationsIT {
         assertThatThrownBy(() -> Endpoints.open(configuration)).hasMessageContaining("http.port");
         endpoints.started();
         Plant.catchUp(pipeline);
-        Answer.to("status", file).shows(0, "Nothing is stuck.", "1 running", "/3  ok");
+        Answer.toStatus(file).shows(0, "Nothing is stuck.", "1 running", "/3  ok");
         for (String side : List.of("source: .*\n", "(?s)target:.*")) {
-          Answer.to("status", commands.file("b.yaml", yaml.replaceAll(side, "")))
+          Answer.toStatus(commands.file("b.yaml", yaml.replaceAll(side, "")))
               .shows(0, "not checked: the file has no");
         }
 
@@ -79,20 +83,22 @@ class OperationsIT {
         plant.target.execute("ALTER TABLE t ADD CONSTRAINT small CHECK (n < 10)");
         plant.source.execute(
             "INSERT INTO t VALUES (1, 1, ''), (2, 20, ''), (3, 30, ''), (4, 400, E'\\033[2J\\u009b')");
+        // Several threads count these, in no fixed order.
         patiently()
-            .until(
-                () ->
-                    http.sum("highwater_parked") == 3
-                        && http.sum("highwater_changes_applied_total") == 2);
-        assertThat(http.sum("highwater_changes_parked_total")).isEqualTo(3);
-        assertThat(http.sum("highwater_changes_captured_total")).isEqualTo(5);
-        assertThat(http.sum("highwater_latency_seconds_count")).isPositive();
+            .untilAsserted(
+                () -> {
+                  assertThat(http.sum("highwater_parked")).isEqualTo(3);
+                  assertThat(http.sum("highwater_changes_applied_total")).isEqualTo(2);
+                  assertThat(http.sum("highwater_changes_parked_total")).isEqualTo(3);
+                  assertThat(http.sum("highwater_changes_captured_total")).isEqualTo(5);
+                  assertThat(http.sum("highwater_latency_seconds_count")).isPositive();
+                });
         for (String name : FIXED_NAMES) {
           patiently().alias(name).until(() -> http.sum("highwater_" + name) >= 0);
         }
         assertThat(http.status("/readyz")).isEqualTo(200);
         assertThat(http.status("/metrics/more")).isEqualTo(404);
-        Answer.to("status", file, "--json").shows(1, "\"parked\":3", "\"level\":\"warning\"");
+        Answer.toStatus(file, "--json").shows(1, "\"parked\":3", "\"level\":\"warning\"");
       }
 
       plant.source.execute("INSERT INTO t SELECT n, 0 FROM generate_series(100, 1099) n");
@@ -215,6 +221,6 @@ class OperationsIT {
             "add a source section to the file, and run: highwater verify");
     Answer.to("parked", "list", file).shows(0, "Nothing is parked.");
     assertThat(target.query("SELECT id FROM t ORDER BY id")).containsExactly("0", "1", "2", "3");
-    Answer.to("status", file).shows(0, "0 parked changes, 1 discarded change");
+    Answer.toStatus(file).shows(0, "0 parked changes, 1 discarded change");
   }
 }

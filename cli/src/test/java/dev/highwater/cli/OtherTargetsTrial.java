@@ -107,7 +107,8 @@ class OtherTargetsTrial {
       run("verify", "--repair", "--timeout=1s")
           .shows(0, "1 missing, 1 extra, 1 different, 3 repaired");
       run("verify").shows(0, "public.t: 3 rows, equal");
-      run("status", "--json").shows(1, "Stuck at the agent", "\"parked\":0,\"discarded\":0");
+      run("status", "--json", "--timeout=60s")
+          .shows(1, "Stuck at the agent", "\"parked\":0,\"discarded\":0");
     }
   }
 

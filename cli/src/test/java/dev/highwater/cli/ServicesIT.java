@@ -78,7 +78,7 @@ class ServicesIT {
           .unwrap(PGConnection.class)
           .getCopyAPI()
           .copyIn("COPY payments (id) FROM STDIN", new StringReader(lines));
-      Mirror.patiently().until(() -> pipeline.status().handled() >= ids.size());
+      Mirror.patiently().until(() -> handled.size() >= ids.size());
     }
     assertThat(handled).containsExactlyInAnyOrderElementsOf(ids);
   }

@@ -62,8 +62,11 @@ class SizeTrial {
         assertThat(savedRows()).isLessThan(rows * 3L / 4);
         load.awaitMore();
         ChildJvm second = commands.start(small("capture", file));
-        second.awaitOutput("Copied public.accounts");
-        assertThat(second.output()).doesNotContain("again");
+        String copied = "Copied public.accounts";
+        Mirror.patiently()
+            .atMost(Duration.ofMinutes(4))
+            .until(() -> !second.isAlive() || second.output().contains(copied));
+        assertThat(second.output()).contains(copied).doesNotContain("again");
       }
       assertEqualOnceCaughtUp(commands, file, mirror, digest("accounts", "id, balance, round"));
       assertThat(

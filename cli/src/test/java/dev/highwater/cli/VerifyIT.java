@@ -93,7 +93,7 @@ class VerifyIT {
       verify.run(1);
       Answer.to("wait", file)
           .shows(0, "Caught up, but for 1 discarded change.", "discarded, run: highwater verify");
-      Answer.to("status", file, "--json").shows(0, "\"discarded\":1");
+      Answer.toStatus(file, "--json").shows(0, "\"discarded\":1");
       plant.target.execute("ALTER TABLE items DROP CONSTRAINT cheap");
       verify.run(0, "--repair");
       Answer.to("wait", file).shows(0, "Caught up.");

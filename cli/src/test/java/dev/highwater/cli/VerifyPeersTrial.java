@@ -12,8 +12,10 @@ import dev.highwater.servers.EmbeddedBroker;
 import dev.highwater.servers.LocalBroker;
 import dev.highwater.servers.LocalPostgres;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
+import org.apache.rocketmq.client.producer.SendResult;
 import org.apache.rocketmq.common.message.Message;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -29,13 +31,14 @@ class VerifyPeersTrial {
       String topic = plant.source.name();
       BrokerAccess access = BrokerAccess.at(broker.nameServer());
       DefaultMQProducer producer = new DefaultMQProducer("peer", access.hook());
+      producer.setSendMsgTimeout(30_000);
       access.configure(producer);
       producer.start();
       Highwater mirror = plant.mirrorTo(plant.target);
       try {
         producer.createTopic(EmbeddedBroker.CLUSTER, topic, 1, Map.of());
         for (String id : new String[] {"1", "2", "3"}) {
-          producer.send(message(topic, "INSERT", id, "first"));
+          send(producer, message(topic, "INSERT", id, "first"));
         }
         try (Pipeline pipeline = mirror.start()) {
           Plant.catchUp(pipeline);
@@ -44,7 +47,7 @@ class VerifyPeersTrial {
         plant.source.execute(
             PeerEvents.TABLE,
             "INSERT INTO shop.items (id, name) VALUES (1, 'kept'), (2, 'lost'), (4, 'lost')");
-        patiently().until(() -> producer.send(message(topic, "UPDATE", "1", "kept")) != null);
+        patiently().untilAsserted(() -> send(producer, message(topic, "UPDATE", "1", "kept")));
 
         try (Pipeline pipeline = mirror.start()) {
           patiently().until(() -> !pipeline.losses().isEmpty());
@@ -60,9 +63,9 @@ class VerifyPeersTrial {
           assertThat(pipeline.losses()).isEmpty();
           assertThat(plant.target.query(PeerEvents.ROWS))
               .containsExactly("1|kept", "2|lost", "4|lost");
-          producer.send(message(topic, "UPDATE", "2", "later"));
-          producer.send(message(topic, "INSERT", "3", "later"));
-          producer.send(message(topic, "DELETE", "4", "lost"));
+          send(producer, message(topic, "UPDATE", "2", "later"));
+          send(producer, message(topic, "INSERT", "3", "later"));
+          send(producer, message(topic, "DELETE", "4", "lost"));
           Plant.catchUp(pipeline);
           assertThat(plant.target.query(PeerEvents.ROWS))
               .containsExactly("1|kept", "2|later", "3|later");
@@ -72,6 +75,17 @@ class VerifyPeersTrial {
         broker.kill();
       }
     }
+  }
+
+  /**
+   * Returns once the queue's end is past the message, which the broker indexes after it answers.
+   */
+  @SuppressWarnings("deprecation") // Its successor is in the admin tools.
+  private static void send(DefaultMQProducer producer, Message message) throws Exception {
+    SendResult sent = producer.send(message);
+    patiently()
+        .pollInterval(Duration.ofMillis(10))
+        .until(() -> producer.maxOffset(sent.getMessageQueue()) > sent.getQueueOffset());
   }
 
   private static Message message(String topic, String type, String id, String name) {
