@@ -70,7 +70,8 @@ public final class LocalRedisCluster implements AutoCloseable {
 
   private static int portWithFreeBus() {
     return IntStream.generate(Ports::free)
-        .filter(port -> port + BUS_OFFSET < FIRST_EPHEMERAL_PORT && Ports.isFree(port + BUS_OFFSET))
+        .filter(port -> port + BUS_OFFSET < FIRST_EPHEMERAL_PORT)
+        .filter(port -> Ports.reserve(port + BUS_OFFSET, 1) && Ports.isFree(port + BUS_OFFSET))
         .findFirst()
         .orElseThrow();
   }

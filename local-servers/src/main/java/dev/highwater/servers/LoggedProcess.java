@@ -7,13 +7,24 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Objects;
 
 /** A process whose output and errors are appended to a file, from the byte at {@code offset}. */
 record LoggedProcess(Process process, Path log, long offset) {
   private static final int MAX_OUTPUT_BYTES = 8 << 20;
 
-  static LoggedProcess start(ProcessBuilder builder, Path log) {
+  /**
+   * Writes a program while no process starts. One that did would have the file open for writing for
+   * a moment, in which Linux refuses to run it.
+   */
+  static synchronized Path install(InputStream program, Path file) throws IOException {
+    Files.copy(program, file, StandardCopyOption.REPLACE_EXISTING);
+    return Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwx------"));
+  }
+
+  static synchronized LoggedProcess start(ProcessBuilder builder, Path log) {
     Folders.create(Objects.requireNonNull(log.toAbsolutePath().getParent()));
     try {
       long offset = Files.exists(log) ? Files.size(log) : 0;

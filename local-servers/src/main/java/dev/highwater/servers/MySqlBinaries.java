@@ -8,7 +8,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -96,9 +95,7 @@ record MySqlBinaries(Path home, boolean mariaDb) {
           try (InputStream in = resource(name)) {
             // Moved into place whole, because another JVM may be doing the same.
             Path part = cache.resolve("part-" + ProcessHandle.current().pid());
-            Files.copy(in, part, StandardCopyOption.REPLACE_EXISTING);
-            Files.setPosixFilePermissions(part, PosixFilePermissions.fromString("rwx------"));
-            Files.move(part, file, StandardCopyOption.ATOMIC_MOVE);
+            Files.move(LoggedProcess.install(in, part), file, StandardCopyOption.ATOMIC_MOVE);
           }
         }
       }

@@ -6,8 +6,6 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.Map;
 
@@ -51,8 +49,7 @@ final class RedisBinary {
       if (program == null) {
         throw new IllegalStateException("No Redis is bundled for " + platform + ". " + FIX);
       }
-      Files.copy(program, target, StandardCopyOption.REPLACE_EXISTING);
-      return Files.setPosixFilePermissions(target, PosixFilePermissions.fromString("rwx------"));
+      return LoggedProcess.install(program, target);
     } catch (IOException e) {
       throw new UncheckedIOException(
           "Cannot unpack Redis to %s (%s). %s".formatted(target, e, FIX), e);

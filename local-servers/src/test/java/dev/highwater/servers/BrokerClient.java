@@ -41,6 +41,7 @@ final class BrokerClient implements AutoCloseable {
     producer.setInstanceName(UUID.randomUUID().toString());
     producer.setUseTLS(options.tls());
     producer.setSendMsgTimeout(20_000);
+    producer.setMqClientApiTimeout(20_000);
     producer.start();
   }
 

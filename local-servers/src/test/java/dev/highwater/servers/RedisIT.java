@@ -43,6 +43,7 @@ class RedisIT {
         assertThat(Listeners.of(Long.parseLong(pid)))
             .containsExactlyInAnyOrder(
                 "127.0.0.1:" + node.port(), "127.0.0.1:" + (node.port() + 10_000));
+        assertThat(Ports.reserve(node.port() + 10_000, 1)).as("the bus is unreserved").isFalse();
       }
     }
   }
