@@ -174,11 +174,13 @@ class MarksIT {
     try (Relay relay = new Relay(redis.port());
         Session far = RedisDedupe.at("redis://127.0.0.1:" + relay.port()).open(consumer)) {
       assertThat(far.notes()).isEmpty();
-      relay.roundTrips.set(0);
+      // A client that waited for a reply before it had sent every key would time out.
+      relay.holdRepliesFor(batch.size() + 1);
       far.write(batch, Map.of("a", "1"));
-      assertThat(relay.roundTrips).hasValue(1);
+      assertThat(relay.keysToCome()).isZero();
+      relay.holdRepliesFor(batch.size());
       assertThat(far.read(batch.keySet())).isEqualTo(batch);
-      assertThat(relay.roundTrips).hasValue(2);
+      assertThat(relay.keysToCome()).isZero();
     }
   }
 

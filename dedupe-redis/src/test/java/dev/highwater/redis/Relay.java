@@ -1,24 +1,25 @@
 package dev.highwater.redis;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.net.SocketTimeoutException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 
-/** A loopback proxy that holds replies back until the client is silent, and counts those turns. */
+/** A loopback proxy that can hold replies back, or stop reading requests. */
 final class Relay implements AutoCloseable {
-  private static final int SILENCE_MILLIS = 150;
+  private static final byte[] KEY_START = "highwater:".getBytes(UTF_8);
 
-  final AtomicInteger roundTrips = new AtomicInteger();
   final AtomicBoolean frozen = new AtomicBoolean();
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
+  private int keysToCome;
 
   Relay(int target) throws IOException {
     background(
@@ -27,7 +28,8 @@ final class Relay implements AutoCloseable {
             Socket client = listener.accept();
             Socket server = new Socket(InetAddress.getLoopbackAddress(), target);
             sockets.addAll(List.of(client, server));
-            background(() -> relay(client, server));
+            background(() -> passRequests(client.getInputStream(), server.getOutputStream()));
+            background(() -> passReplies(server.getInputStream(), client.getOutputStream()));
           }
         });
   }
@@ -36,33 +38,55 @@ final class Relay implements AutoCloseable {
     return listener.getLocalPort();
   }
 
-  private void relay(Socket client, Socket server) throws IOException {
-    client.setSoTimeout(SILENCE_MILLIS);
-    InputStream replies = server.getInputStream();
+  /** Passes on no reply until requests have named this many of Highwater's keys. */
+  synchronized void holdRepliesFor(int keys) {
+    keysToCome = keys;
+    notifyAll();
+  }
+
+  /** Is negative if more have come than the replies were held for. */
+  synchronized int keysToCome() {
+    return keysToCome;
+  }
+
+  private synchronized void countKey() {
+    if (--keysToCome == 0) {
+      notifyAll();
+    }
+  }
+
+  private synchronized void awaitKeys() throws InterruptedException {
+    while (keysToCome > 0) {
+      wait();
+    }
+  }
+
+  private void passRequests(InputStream client, OutputStream server) throws IOException {
     byte[] buffer = new byte[1 << 16];
-    boolean asked = false;
-    while (!frozen.get()) {
-      try {
-        int count = client.getInputStream().read(buffer);
-        if (count < 0) {
-          return;
-        }
-        server.getOutputStream().write(buffer, 0, count);
-        asked = true;
-      } catch (SocketTimeoutException silent) {
-        if (asked && replies.available() > 0) {
-          roundTrips.incrementAndGet();
-          asked = false;
-        }
-        while (replies.available() > 0) {
-          client.getOutputStream().write(buffer, 0, replies.read(buffer));
+    int matched = 0;
+    for (int count; (count = client.read(buffer)) >= 0 && !frozen.get(); ) {
+      for (int i = 0; i < count; i++) {
+        matched = buffer[i] == KEY_START[matched] ? matched + 1 : 0;
+        if (matched == KEY_START.length) {
+          matched = 0;
+          countKey();
         }
       }
+      server.write(buffer, 0, count);
+    }
+  }
+
+  private void passReplies(InputStream server, OutputStream client)
+      throws IOException, InterruptedException {
+    byte[] buffer = new byte[1 << 16];
+    for (int count; (count = server.read(buffer)) >= 0; ) {
+      awaitKeys();
+      client.write(buffer, 0, count);
     }
   }
 
   private interface Work {
-    void run() throws IOException;
+    void run() throws IOException, InterruptedException;
   }
 
   private static void background(Work work) {
@@ -71,7 +95,7 @@ final class Relay implements AutoCloseable {
             () -> {
               try {
                 work.run();
-              } catch (IOException closed) {
+              } catch (IOException | InterruptedException closed) {
                 // Closing the sockets is how these threads are ended.
               }
             });
@@ -81,6 +105,7 @@ final class Relay implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
+    holdRepliesFor(0);
     listener.close();
     for (Socket socket : sockets) {
       socket.close();

@@ -27,10 +27,7 @@ class SentinelIT {
         LocalRedis replica = LocalRedis.start(dir.resolve("b"))) {
       replica.command("REPLICAOF", "127.0.0.1", Integer.toString(primary.port()));
       await().until(() -> replica.command("INFO").contains("master_link_status:up"));
-      RedisOptions watching =
-          RedisOptions.DEFAULTS
-              .sentinelOf("main", primary)
-              .with("sentinel", "down-after-milliseconds", "main", "1000");
+      RedisOptions watching = RedisOptions.DEFAULTS.sentinelOf("main", primary);
       try (LocalRedis sentinel = LocalRedis.start(dir.resolve("c"), watching);
           RedisSentinelClient client =
               RedisSentinelClient.builder()
@@ -45,6 +42,8 @@ class SentinelIT {
                   () ->
                       sentinel.command("SENTINEL", "REPLICAS", "main").contains("link-status\nok"));
           primary.kill();
+          // Only now, or a primary that is slow for a second would be replaced too soon.
+          sentinel.command("SENTINEL", "SET", "main", "down-after-milliseconds", "1000");
           await()
               .atMost(Duration.ofSeconds(60))
               .ignoreException(SinkException.class)
