@@ -79,12 +79,6 @@ class HandlersIT extends PipelineFixture {
     awaitRows("select entry from log order by place", entries);
   }
 
-  private void awaitProblem(String... words) {
-    eventually(
-        () -> assertThat(pipeline.status().problems()).singleElement().asString().contains(words));
-    assertThat(pipeline.status().state()).isEqualTo(State.BLOCKED);
-  }
-
   @Test
   void everyChangeComesOnceInOrderAndUncollapsedThroughResendsRestartsAndRewinds() {
     List<Change<Row>> changes =
@@ -134,6 +128,7 @@ class HandlersIT extends PipelineFixture {
         onItems().each(change -> calls.add(entry(change))),
         batch ? billing.batch(this::logAll) : billing.each(this::log));
     awaitProblem(
+        State.BLOCKED,
         "The handler billing failed on the update of public.items (id=3): java.lang.IllegalStateException: no 3=1");
     awaitLog("1=1", "2=1");
 
@@ -242,9 +237,11 @@ class HandlersIT extends PipelineFixture {
                 .containsExactlyInAnyOrder("1=5", "DELETE2", "3=0", "BackfillFinished"));
     assertThat(calls).containsExactlyInAnyOrder("1=5", "DELETE2");
 
+    // The first heartbeat, which no backfill precedes, may have caused a request of its own.
+    int earlier = feed.requests().size();
     feed.loseOne(0);
     publish(0, items.upsert("4", "4"));
-    beatUntil(() -> assertThat(feed.requests()).isNotEmpty());
+    beatUntil(() -> assertThat(feed.requests()).hasSizeGreaterThan(earlier));
     assertThat(cache).endsWith("BackfillFinished", "Hole", "4=4");
     assertThat(target.query("select * from highwater.handled_rows")).isEmpty();
   }
@@ -307,6 +304,7 @@ class HandlersIT extends PipelineFixture {
                   }
                 }));
     awaitProblem(
+        State.BLOCKED,
         way.equals("swallow")
             ? "handler broke its transaction: it caught the failure of a statement (division by zero)"
             : "transaction");
@@ -326,7 +324,8 @@ class HandlersIT extends PipelineFixture {
             .to(sink())
             .hangAfter(Duration.ofSeconds(2))
             .handlers(onItems().named("slow").each(change -> release.await())));
-    awaitProblem("The handler slow has not returned from the update of public.items (id=7)");
+    awaitProblem(
+        State.BLOCKED, "The handler slow has not returned from the update of public.items (id=7)");
     release.countDown();
     awaitDrained();
     assertThat(pipeline.status().problems()).isEmpty();

@@ -93,6 +93,16 @@ abstract class PipelineFixture extends SinkFixture {
     eventually(() -> assertThat(target.query(query)).containsExactly(rows));
   }
 
+  /** Waits until one reading of the status shows this state, and one problem with these words. */
+  void awaitProblem(Pipeline.State state, String... words) {
+    eventually(
+        () -> {
+          Pipeline.Status status = pipeline.status();
+          assertThat(status.problems()).singleElement().asString().contains(words);
+          assertThat(status.state()).isEqualTo(state);
+        });
+  }
+
   void awaitDrained() {
     eventually(() -> assertThat(feed.isDrained()).isTrue());
   }
@@ -103,8 +113,10 @@ abstract class PipelineFixture extends SinkFixture {
 
   Event heartbeat() {
     Position now = SourceTable.now();
+    // Dated ahead, or on this clock the agent would count as silent a quarter of a second later.
+    Instant sentAt = clock.instant().plus(Duration.ofDays(1));
     return new Event.Heartbeat(
-        now, now, clock.instant(), List.of(items.schema.name()), List.of(), List.of(), List.of());
+        now, now, sentAt, List.of(items.schema.name()), List.of(), List.of(), List.of());
   }
 
   void beat() {

@@ -88,11 +88,7 @@ class PipelineIT extends PipelineFixture {
     }
     publish(0, items.upsert("7", "1"));
     start(sink(), 2);
-    eventually(() -> assertThat(pipeline.status().state()).isEqualTo(State.BLOCKED));
-    assertThat(pipeline.status().problems())
-        .singleElement()
-        .asString()
-        .contains("limit of 2 parked changes", "small");
+    awaitProblem(State.BLOCKED, "limit of 2 parked changes", "small");
     assertThat(target.query("select id from items order by id")).containsExactly("1", "3", "5");
 
     target.execute("alter table items drop constraint small");
@@ -107,13 +103,7 @@ class PipelineIT extends PipelineFixture {
         "create role " + user + " login", "create schema highwater authorization " + user);
     publish(0, items.upsert("1", "1"));
     start(JdbcSink.at(target.url()).user(user), 10);
-    eventually(
-        () ->
-            assertThat(pipeline.status().problems())
-                .singleElement()
-                .asString()
-                .contains("permission denied for schema public", "CREATE TABLE"));
-    assertThat(pipeline.status().state()).isEqualTo(State.BLOCKED);
+    awaitProblem(State.BLOCKED, "permission denied for schema public", "CREATE TABLE");
     target.execute("grant usage, create on schema public to " + user);
     awaitRows("select id, (select count(*) from highwater.parked) from items", "1|0");
   }
@@ -130,11 +120,7 @@ class PipelineIT extends PipelineFixture {
         }
         Instant muchLater = clock.instant().plusSeconds(20);
         eventually(() -> assertThat(clock.instant()).isAfter(muchLater));
-        assertThat(pipeline.status().state()).isEqualTo(State.WAITING);
-        assertThat(pipeline.status().problems())
-            .singleElement()
-            .asString()
-            .contains("The target is not available");
+        awaitProblem(State.WAITING, "The target is not available");
         assertThat(feed.isDrained()).isFalse();
         server.restart();
         int rows = outage;
@@ -167,7 +153,7 @@ class PipelineIT extends PipelineFixture {
     for (int id = 1; id <= 4; id++) {
       publish(0, items.upsert(Integer.toString(id), "1"));
       feed.publishRaw(0, new byte[] {'?'});
-      eventually(() -> assertThat(feed.isDrained()).isTrue());
+      awaitDrained();
     }
     assertThat(target.query("select count(*), (select count(*) from highwater.parked) from items"))
         .containsExactly("4|4");
@@ -198,6 +184,7 @@ class PipelineIT extends PipelineFixture {
     feed.publish(items.delete("3"));
     backfill(1, () -> feed.publish(items.delete("4")), "1");
     start(sink(), 10);
+    awaitDrained();
     awaitRows("select id from items", "1");
     assertThat(target.query("select convert_from(row_key, 'UTF8') from highwater.row_marks"))
         .containsExactly("4");
@@ -215,7 +202,7 @@ class PipelineIT extends PipelineFixture {
     feed.publish(items.delete("3"));
     beat();
     start(sink(), 10);
-    eventually(() -> assertThat(feed.isDrained()).isTrue());
+    awaitDrained();
     awaitRows("select convert_from(row_key, 'UTF8') from highwater.row_marks", "3");
     target.execute("alter table items alter n type bigint");
     awaitRows("select n from items", "3000000000");
@@ -230,7 +217,9 @@ class PipelineIT extends PipelineFixture {
     assertThat(feed.requests().get(0).tables()).containsExactly(items.schema.name());
     assertThat(feed.requests().get(0).audience())
         .isEqualTo("test/" + target.query("select target_id from highwater.consumers").get(0));
-    assertThat(pipeline.status().incomplete()).containsExactly(items.schema.name());
+    beatUntil(
+        () -> assertThat(pipeline.status().incomplete()).containsExactly(items.schema.name()));
+    awaitDrained();
     assertThat(pipeline.status().holes()).isEqualTo(1);
     assertThat(pipeline.highWaterMark(items.schema.name())).isEmpty();
     assertThat(target.query("select id from items order by id")).containsExactly("1", "2");
@@ -275,7 +264,7 @@ class PipelineIT extends PipelineFixture {
     publish(0, items.upsert("2", "2"));
     Position later = SourceTable.now();
     feed.publish(0, heartbeat());
-    eventually(() -> assertThat(feed.isDrained()).isTrue());
+    awaitDrained();
     assertThat(pipeline.awaitPosition(later, Duration.ZERO)).isFalse();
   }
 
@@ -296,7 +285,7 @@ class PipelineIT extends PipelineFixture {
     feed.publishRaw(0, new byte[] {'?'});
     feed.publish(0, parts.get(1));
     start(sink(), 10);
-    eventually(() -> assertThat(feed.isDrained()).isTrue());
+    awaitDrained();
     assertThat(target.query("select max(next_offset) from highwater.checkpoints"))
         .containsExactly("3");
 

@@ -87,6 +87,9 @@ class RocketMqPipelineIT extends SinkFixture {
     stopProducer();
     producer = new DefaultMQProducer("test", broker.hook());
     producer.setInstanceName(UUID.randomUUID().toString());
+    // A broker that has just started can take longer than the default 3 seconds.
+    producer.setSendMsgTimeout(20_000);
+    producer.setMqClientApiTimeout(20_000);
     broker.configure(producer);
     producer.start();
     producer.createTopic(EmbeddedBroker.CLUSTER, topic, 2, Map.of());
