@@ -22,12 +22,16 @@ class CrashIT {
         Commands commands = new Commands(dir)) {
       LocalDatabase target = targetServer.createDatabase("replica");
       Mirror mirror = new Mirror(source, target);
-      String file = commands.file("a.yaml", mirror.yaml("public.accounts", broker.nameServer()));
+      String yaml = mirror.yaml("public.accounts", broker.nameServer());
+      String file = commands.file("a.yaml", yaml);
+      // At this rate the copy outlasts the test's patience, so the first kills come in its middle.
+      String slow =
+          commands.file("slow.yaml", yaml.replace("tables:", "backfill-rate: 2000, tables:"));
 
       ChildJvm sink = commands.start("sink", file);
       ChildJvm agent;
       try (Load load = new Load(source, ROWS)) {
-        agent = commands.start("capture", file);
+        agent = commands.start("capture", slow);
         Mirror.patiently()
             .pollInterval(Duration.ofMillis(50))
             .until(() -> Mirror.count(target, "accounts WHERE round = 0 AND id > 0") > 0);
@@ -50,7 +54,9 @@ class CrashIT {
         targetServer.restart();
         load.awaitFlowInto(target);
 
-        sink.awaitOutput("The copy of public.accounts has arrived");
+        // The sink logs no sweep whose commit was stored just as the target died.
+        Mirror.patiently()
+            .until(() -> Mirror.count(target, "highwater.notes WHERE name ~ '^mirror swept '") > 0);
         agent.kill();
         load.awaitMore();
         agent = commands.start("capture", file);

@@ -65,13 +65,15 @@ class MigrationTrial {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void overlappingOnANewTopicLosesNothing(boolean postgres) throws Exception {
-    begin(postgres, true);
+    Pipeline old = begin(postgres, true);
     String topic = run.pair.name() + "-highwater";
 
     startAgent(translated().replaceAll("(?m)^  (slot|publication): .*\n", ""));
     run.debezium.awaitSent(run.mark());
     run.debezium.stop();
     run.awaitRead();
+    // The handlers commit each batch after the mirror.
+    Plant.catchUp(old);
     awaitWrites();
     Pipeline pipeline =
         start(

@@ -39,6 +39,8 @@ class PeerLossTrial {
         LocalBroker own = LocalBroker.start(dir)) {
       BrokerAccess access = BrokerAccess.at(own.nameServer());
       DefaultMQProducer sender = new DefaultMQProducer("peer", access.hook());
+      sender.setInstanceName(topic);
+      sender.setSendMsgTimeout(30_000);
       access.configure(sender);
       sender.start();
       List<Notice> notices = new CopyOnWriteArrayList<>();

@@ -38,6 +38,7 @@ class PeerTopicsIT {
   void start() throws Exception {
     target.execute(PeerEvents.TABLE);
     producer.setInstanceName(topic);
+    producer.setSendMsgTimeout(30_000);
     broker.configure(producer);
     producer.start();
     producer.createTopic(EmbeddedBroker.CLUSTER, topic, 2, Map.of());
@@ -107,6 +108,8 @@ class PeerTopicsIT {
       patiently()
           .untilAsserted(
               () -> assertThat(pipeline.holdUps()).anyMatch(text -> text.contains("jumped back")));
+      // The other queue may be between its insert and its delete.
+      patiently().until(() -> pipeline.status().received() >= 4);
       assertThat(target.query(PeerEvents.ROWS)).containsExactly("1|old primary");
 
       send(0, debezium("r", 1, "new primary", 200, NOON + 90_000));
