@@ -17,11 +17,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.Queue;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 import org.apache.rocketmq.client.exception.MQBrokerException;
 import org.apache.rocketmq.client.exception.MQClientException;
@@ -45,7 +45,7 @@ final class Debezium implements AutoCloseable {
   private final DefaultMQProducer producer = new DefaultMQProducer("debezium");
   private final MQClientInstance client;
   private final Set<String> topics = ConcurrentHashMap.newKeySet();
-  private final Queue<Message> sent = new ConcurrentLinkedQueue<>();
+  private final List<String> sent = new CopyOnWriteArrayList<>();
   private volatile Throwable failure;
   private volatile Pattern last;
   private volatile boolean cut;
@@ -130,10 +130,8 @@ final class Debezium implements AutoCloseable {
       } catch (MQClientException | RemotingException | MQBrokerException e) {
         throw new IllegalStateException(e);
       }
-      // The client compresses a large body in place.
-      message.setBody(body.getBytes(UTF_8));
       committer.markProcessed(event);
-      sent.add(message);
+      sent.add(body);
       cut = last != null && last.matcher(body).find();
     }
     committer.markBatchFinished();
@@ -142,6 +140,8 @@ final class Debezium implements AutoCloseable {
   /** Waits until this run has sent a message in which the expression is found. */
   void awaitSent(String regex) {
     Pattern wanted = Pattern.compile(regex);
+    // Searching all of a backlog at each poll would take the processor from its sender.
+    AtomicInteger next = new AtomicInteger(sentBefore);
     await(regex)
         .atMost(Plant.PATIENCE)
         .pollInterval(Duration.ofMillis(25))
@@ -152,12 +152,19 @@ final class Debezium implements AutoCloseable {
               }
             })
         .until(
-            () -> bodies().stream().skip(sentBefore).anyMatch(body -> wanted.matcher(body).find()));
+            () -> {
+              while (next.get() < sent.size()) {
+                if (wanted.matcher(sent.get(next.getAndIncrement())).find()) {
+                  return true;
+                }
+              }
+              return false;
+            });
   }
 
   /** Returns what all runs have sent. */
   List<String> bodies() {
-    return sent.stream().map(message -> new String(message.getBody(), UTF_8)).toList();
+    return List.copyOf(sent);
   }
 
   void stop() throws IOException, InterruptedException {

@@ -11,11 +11,13 @@ import dev.highwater.runtime.RocketMq;
 import dev.highwater.servers.LocalBroker;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -27,6 +29,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Follows each way of docs/migrating.md while the source is written. */
 class MigrationTrial {
   private static final int KEPT = 50;
+
+  /** Debezium sends one message at a time, and would fall ever further behind a faster writer. */
+  private static final Duration PACE = Duration.ofMillis(30);
 
   @TempDir Path dir;
   private final Set<String> handled = ConcurrentHashMap.newKeySet();
@@ -125,6 +130,7 @@ class MigrationTrial {
           "UPDATE orders SET status = 'paid' WHERE id = " + id,
           "DELETE FROM orders WHERE id = " + (id - KEPT));
       written = id;
+      LockSupport.parkNanos(PACE.toNanos());
     }
   }
 
