@@ -125,10 +125,15 @@ class BackfillIT extends OnSharedServers {
             "INSERT INTO b SELECT i, i FROM generate_series(1, 10) i");
     startAndAfterFirstChunk(() -> db.execute("ALTER TABLE b ALTER n TYPE bigint USING n * 2"));
     Mirror mirror = rig.assertMirrors("public.a", "public.b");
-    assertThat(mirror.signals(Event.BackfillBegin.class))
-        .map(begin -> begin.schema().name().name())
-        .containsExactly("a", "b", "b");
-    assertThat(mirror.signals(Event.BackfillEnd.class)).hasSize(2);
+    List<Event.BackfillBegin> begins = mirror.signals(Event.BackfillBegin.class);
+    // The reader and a heartbeat each find the rewrite. A late heartbeat starts one more copy.
+    assertThat(begins.stream().map(begin -> begin.schema().name().name()).collect(joining()))
+        .isIn("abb", "abbb");
+    assertThat(mirror.signals(Event.BackfillEnd.class))
+        .map(Event.BackfillEnd::id)
+        .hasSizeGreaterThan(1)
+        .containsOnlyOnce(begins.get(0).id())
+        .doesNotContain(begins.get(1).id());
   }
 
   @Test

@@ -2,7 +2,7 @@ package dev.highwater.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.highwater.Position;
+import dev.highwater.capture.mysql.BinlogEnd;
 import dev.highwater.capture.mysql.MySqlSource;
 import dev.highwater.formats.Event;
 import dev.highwater.rocketmq.BrokerAccess;
@@ -12,7 +12,6 @@ import dev.highwater.servers.LocalMySqlDatabase;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** A MySQL database, a topic and a state folder, and an agent whose user has three grants. */
@@ -76,36 +75,35 @@ final class MySqlRig implements AutoCloseable {
     return new Mirror(tail.read());
   }
 
-  /** Waits until every queue vouches for all that is committed, and no table is being copied. */
   Mirror caughtUp() {
+    return caughtUp(db);
+  }
+
+  /** Waits until every queue vouches for all that is committed, and no table is being copied. */
+  Mirror caughtUp(LocalMySqlDatabase source) {
     Instant asked = Instant.now();
+    long end = BinlogEnd.of(source);
     Rig.await()
         .until(
             () -> {
               Mirror topic = topic();
-              Optional<Position> end =
-                  topic.signals(Event.Heartbeat.class).stream()
-                      // It reads the log's end a moment before it is sent.
-                      .filter(beat -> beat.sentAt().isAfter(asked.plusMillis(300)))
-                      .map(Event.Heartbeat::sourceEnd)
-                      .findFirst();
-              return end.isPresent()
-                  && IntStream.range(0, Rig.QUEUES)
-                      .allMatch(queue -> vouches(topic, queue, end.get(), asked));
+              return IntStream.range(0, Rig.QUEUES)
+                  .allMatch(queue -> vouches(topic, queue, end, asked));
             });
     Mirror mirror = topic();
     mirror.assertProtocol(Rig.QUEUES);
     return mirror;
   }
 
-  private static boolean vouches(Mirror topic, int queue, Position end, Instant asked) {
+  private static boolean vouches(Mirror topic, int queue, long end, Instant asked) {
     return topic.messages().stream()
         .anyMatch(
             message ->
                 message.queue() == queue
                     && message.event() instanceof Event.Heartbeat beat
                     && beat.sentAt().isAfter(asked)
-                    && !end.isAfter(beat.position())
+                    && beat.sourceEnd().commit() >= end
+                    && !beat.sourceEnd().isAfter(beat.position())
                     && beat.backfilling().isEmpty());
   }
 

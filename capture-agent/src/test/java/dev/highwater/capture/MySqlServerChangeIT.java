@@ -86,9 +86,9 @@ class MySqlServerChangeIT {
       MySqlRig.addUser(promoted);
       promoted.execute(TABLE, "INSERT INTO t VALUES (3, 4)");
       rig.start(rig.capture().from(MySqlRig.source(promoted)));
-      rig.caughtUp();
+      rig.caughtUp(promoted);
       promoted.execute("INSERT INTO t VALUES (2, 5)");
-      assertThat(rig.caughtUp().rows(rig.named("t")))
+      assertThat(rig.caughtUp(promoted).rows(rig.named("t")))
           .map(Mirror::text)
           .containsExactlyInAnyOrder("2|5", "3|4");
       assertThat(rig.epochs()).hasSize(3).isSorted();

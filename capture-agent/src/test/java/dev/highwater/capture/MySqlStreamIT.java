@@ -12,7 +12,6 @@ import dev.highwater.capture.spi.SourceSession;
 import dev.highwater.formats.Event;
 import dev.highwater.servers.LocalMySql;
 import dev.highwater.servers.LocalMySqlDatabase;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -48,11 +47,11 @@ class MySqlStreamIT {
   }
 
   @Test
-  void givesEachChangeThePositionOfItsTransactionAlsoInAReplay() throws Exception {
+  void givesEachChangeThePositionOfItsTransactionAlsoInAReplay() {
     db.execute("CREATE TABLE t" + TABLE, "CREATE TABLE highwater_books" + TABLE);
     rig.run();
     rig.stop();
-    Path saved = Files.copy(rig.stateDir.resolve("capture.json"), dir.resolve("saved"));
+    AgentState before = new StateFile(rig.stateDir).peek();
     db.execute(
         "/*!80020 SET binlog_transaction_compression = ON */",
         "BEGIN",
@@ -84,7 +83,6 @@ class MySqlStreamIT {
 
     // The schema history is now ahead of this position, as it is after a kill.
     rig.stop();
-    AgentState before = state(saved);
     List<Change<Row>> replayed = new ArrayList<>();
     try (SourceSession session =
         MySqlRig.source(db)
@@ -105,14 +103,6 @@ class MySqlStreamIT {
               });
     }
     assertThat(replayed).isEqualTo(changes);
-  }
-
-  private AgentState state(Path file) throws IOException {
-    Path folder = Files.createDirectories(dir.resolve("peek"));
-    Files.copy(file, folder.resolve("capture.json"));
-    try (StateFile store = new StateFile(folder)) {
-      return store.load();
-    }
   }
 
   @Test
@@ -209,6 +199,9 @@ class MySqlStreamIT {
         "ALTER TABLE calm ADD w int",
         "UPDATE calm SET w = 1");
     db.execute("SET binlog_row_image = MINIMAL", "UPDATE minimal SET v = 'c'");
+    db.execute("SET sql_log_bin = 0", "ALTER TABLE hidden ADD w int FIRST");
+    db.execute("INSERT INTO hidden VALUES (8, 9, 'c')");
+    // A logged statement after the hidden one has the catalog read by the next heartbeat.
     db.execute("SET binlog_format = STATEMENT", "DELETE FROM stated WHERE id = 1");
     db.execute(
         "BEGIN",
@@ -218,8 +211,6 @@ class MySqlStreamIT {
         "INSERT INTO highwater_plain VALUES (1)",
         "ROLLBACK TO s",
         "COMMIT");
-    db.execute("SET sql_log_bin = 0", "ALTER TABLE hidden ADD w int FIRST");
-    db.execute("INSERT INTO hidden VALUES (8, 9, 'c')");
 
     rig.assertMirrors(tables);
     // Only MariaDB logs the row that was undone, so that table is judged by its rows alone.

@@ -72,8 +72,10 @@ class OutageIT {
       assertThat(meanwhile.streamed()).hasSize(1);
       assertThat(meanwhile.signals(Event.Heartbeat.class))
           .allMatch(beat -> meanwhile.streamed().get(0).position().isAfter(beat.position()));
-      rig.db.execute(
-          "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'");
+      // The commit is streamed a moment before its session starts to wait.
+      String release =
+          "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'";
+      await().until(() -> !rig.db.query(release).isEmpty());
       commit.join();
       assertThat(rig.assertMirrors("public.t").rows("public.t").get(0).readLater())
           .containsExactly("doc");

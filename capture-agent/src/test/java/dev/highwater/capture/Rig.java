@@ -12,10 +12,6 @@ import dev.highwater.rocketmq.BrokerAccess;
 import dev.highwater.servers.LocalBroker;
 import dev.highwater.servers.LocalDatabase;
 import dev.highwater.servers.LocalPostgres;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -129,18 +125,8 @@ final class Rig implements AutoCloseable {
     }
   }
 
-  /** Reads a copy of the state file, since the agent locks its folder. */
   AgentState state() {
-    Path copy = stateDir.resolveSibling("peek");
-    try (StateFile file = new StateFile(copy)) {
-      Files.write(
-          Files.createDirectories(copy).resolve("capture.json"), Files.readAllBytes(stateFile()));
-      return file.load();
-    } catch (NoSuchFileException notYet) {
-      return AgentState.NONE;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return new StateFile(stateDir).peek();
   }
 
   Path stateFile() {

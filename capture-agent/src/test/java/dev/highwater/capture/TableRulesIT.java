@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.highwater.formats.Event;
 import java.util.List;
+import java.util.function.LongSupplier;
 import org.junit.jupiter.api.Test;
 
 class TableRulesIT extends OnSharedServers {
@@ -65,25 +66,30 @@ class TableRulesIT extends OnSharedServers {
     assertThat(mirror.changes().toString()).doesNotContain("hunter2");
   }
 
+  /** Stops in the copy of a table, at a rate that would take 25 seconds for it, and runs again. */
+  private void restartInTheCopyOf(String table, Capture capture) {
+    LongSupplier rows =
+        () ->
+            rig.state().tables().stream()
+                .filter(copy -> copy.table().name().equals(table))
+                .mapToLong(TableCopy::rows)
+                .sum();
+    rig.start(capture.backfillRate(20));
+    await().until(() -> rows.getAsLong() > 0);
+    rig.stop();
+    assertThat(rows.getAsLong()).isBetween(5L, 250L);
+    rig.run(capture);
+  }
+
   @Test
   void aLimitedCopyComesInSmallChunksAndOnlyAKeyedOneGoesOnAfterARestart() {
     db.execute(
-        "CREATE TABLE keyed (id int); ALTER TABLE keyed REPLICA IDENTITY FULL; INSERT INTO keyed SELECT generate_series(1, 500)",
-        "CREATE TABLE visits AS SELECT 1 AS n FROM generate_series(1, 500)");
-    Capture capture =
-        rig.capture()
-            .table("public.keyed", TableRules.DEFAULT.withKey("id"))
-            .table("public.visits", TableRules.DEFAULT.asAppendOnly());
-    for (int table = 0; table < 2; table++) {
-      int index = table;
-      rig.start(capture.backfillRate(200));
-      await()
-          .until(
-              () -> rig.state().tables().size() == 2 && rig.state().tables().get(index).rows() > 0);
-      rig.stop();
-      assertThat(rig.state().tables().get(index).rows()).isBetween(50L, 450L);
-    }
-    rig.run(capture);
+        "CREATE TABLE keyed (id int); ALTER TABLE keyed REPLICA IDENTITY FULL; INSERT INTO keyed SELECT generate_series(1, 500)");
+    Capture capture = rig.capture().table("public.keyed", TableRules.DEFAULT.withKey("id"));
+    restartInTheCopyOf("keyed", capture);
+    rig.stop();
+    db.execute("CREATE TABLE visits AS SELECT 1 AS n FROM generate_series(1, 500)");
+    restartInTheCopyOf("visits", capture.table("public.visits", TableRules.DEFAULT.asAppendOnly()));
     Mirror mirror = rig.assertMirrors("public.keyed");
     assertThat(mirror.backfilled())
         .filteredOn(row -> row.table().name().equals("keyed"))
