@@ -11,6 +11,9 @@ import dev.highwater.servers.LocalDatabase;
 import dev.highwater.servers.LocalPostgres;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -100,7 +103,7 @@ class VerifyTrial {
   }
 
   @Test
-  void repairsThatRaceWithTheStreamLeaveTheTargetEqual() throws InterruptedException {
+  void repairsThatRaceWithTheStreamLeaveTheTargetEqual() throws InterruptedException, SQLException {
     try (Plant plant = new Plant(dir)) {
       String yaml =
           new Mirror(plant.source, plant.target)
@@ -108,7 +111,12 @@ class VerifyTrial {
       plant.source.execute("CREATE TABLE visits (n serial, at timestamptz DEFAULT now())");
       String rules = "tables: {public.visits: {append-only: true}}";
       // With no broker to ask, every change in flight is taken for damage and repaired.
-      Verification hasty = Verification.of(dir, yaml.replaceFirst("rocketmq: .*\n", "") + rules);
+      Verification hasty =
+          Verification.of(
+              dir,
+              yaml.replaceFirst("rocketmq: .*\n", "")
+                      .replace(plant.target.url(), plant.target.url() + "?ApplicationName=hasty")
+                  + rules);
       AtomicBoolean writing = new AtomicBoolean(true);
       Pipeline pipeline;
       try (Load load = new Load(plant.source, 2000)) {
@@ -124,10 +132,9 @@ class VerifyTrial {
           plant.start(plant.capture().table("public.visits", TableRules.DEFAULT.asAppendOnly()));
           pipeline = plant.start(plant.mirrorTo(plant.target));
           Plant.catchUp(pipeline);
-          int repairs = 0;
-          while (repairs < 30) {
-            repairs +=
-                hasty.run(0, "public.accounts", "--repair").get(0).endsWith("repaired") ? 1 : 0;
+          for (int round = 0; round < 20; round++) {
+            assertThat(repairAsTheStreamResumes(hasty, load, plant.target).get(0))
+                .endsWith("repaired");
           }
           load.awaitMore();
           Verification.of(dir, yaml + rules).run(0);
@@ -145,6 +152,25 @@ class VerifyTrial {
           .contains(
               "1 different, 1 not confirmed", "has not caught up within 2 s", "Could not tell");
     }
+  }
+
+  /** Holds the stream back until the repair waits to write too, and then lets both go at once. */
+  private static List<String> repairAsTheStreamResumes(
+      Verification hasty, Load load, LocalDatabase target) throws SQLException {
+    CompletableFuture<List<String>> repair;
+    try (Connection gate = target.connect();
+        Statement statement = gate.createStatement()) {
+      gate.setAutoCommit(false);
+      statement.execute("LOCK TABLE accounts IN SHARE MODE");
+      load.awaitMore();
+      repair =
+          CompletableFuture.supplyAsync(
+              () -> hasty.run(0, "public.accounts", "--repair"), work -> new Thread(work).start());
+      String waiting =
+          "pg_stat_activity WHERE application_name = 'hasty' AND wait_event_type = 'Lock'";
+      Mirror.patiently().until(() -> repair.isDone() || Mirror.count(target, waiting) == 1);
+    }
+    return repair.join();
   }
 
   @Test
