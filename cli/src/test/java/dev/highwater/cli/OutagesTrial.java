@@ -58,7 +58,7 @@ class OutagesTrial {
       insert(source, 500);
       patiently().until(() -> sink.sum("highwater_backlog") >= 500);
       patiently().until(() -> sink.sum("highwater_breaker_open") == 1);
-      assertThat(sink.status("/readyz")).isEqualTo(503);
+      patiently().until(() -> sink.status("/readyz") == 503);
       assertThat(sink.status("/livez")).isEqualTo(200);
       awaitStatus(file, 1, "Stuck at the target");
       watch.awaitOutput("Stuck at the target");
