@@ -77,6 +77,7 @@ class OutagesTrial {
       awaitStatus(file, 0, "Nothing is stuck.");
       patiently().until(() -> agent.sum("highwater_slot_lag_bytes") >= 0);
 
+      int logged = capture.output().length();
       broker.kill();
       awaitStatus(file, 1, "Stuck at the broker");
       patiently().until(() -> agent.status("/readyz") == 503 && sink.status("/readyz") == 503);
@@ -88,6 +89,10 @@ class OutagesTrial {
       assertThat(agent.status("/livez")).isEqualTo(200);
       assertThat(sink.status("/livez")).isEqualTo(200);
       watch.awaitOutput("Stuck at the broker");
+      patiently()
+          .untilAsserted(
+              () ->
+                  assertThat(capture.output().substring(logged)).containsOnlyOnce("WARN RocketMQ"));
       broker.restart();
       patiently().until(() -> sink.sum("highwater_changes_applied_total") == 10_601);
       awaitStatus(file, 0, "Nothing is stuck.");
@@ -98,9 +103,7 @@ class OutagesTrial {
                       > watch.output().lastIndexOf("Stuck at"));
 
       assertThat(capture.stop()).isZero();
-      assertThat(capture.output())
-          .containsOnlyOnce("WARN RocketMQ")
-          .containsOnlyOnce("Capture has stopped.");
+      assertThat(capture.output()).containsOnlyOnce("Capture has stopped.");
       broker.kill();
     }
   }
