@@ -16,7 +16,7 @@ tests:
       - {series: 'highwater_backlog{pipeline="shop", queue="a:1"}', values: 0+0x59 5 9 13 2 14 15 16 3 17 18 19}
       - {series: 'highwater_blocked{pipeline="shop"}', values: 0+0x70}
       - {series: 'highwater_breaker_open{pipeline="shop"}', values: 0+0x66 1 1 1 1}
-      - {series: 'highwater_parked{pipeline="shop"}', values: 0+0x70}
+      - {series: 'highwater_changes_parked{pipeline="shop"}', values: 0+0x70}
       - {series: 'highwater_holes_total{pipeline="shop"}', values: 3+0x70}
       - {series: 'highwater_tables_incomplete{pipeline="shop"}', values: 0+0x60 1+0x9}
       - {series: 'highwater_backlog{pipeline="shop", queue="a:0"}', values: 900000-1000x70}
@@ -41,7 +41,7 @@ tests:
       - {series: 'highwater_slot_lag_bytes{pipeline="far"}', values: 1000000000+0x70}
       - {series: 'highwater_blocked{pipeline="shop"}', values: 1+0x70}
       - {series: 'highwater_breaker_open{pipeline="shop"}', values: 1+0x70}
-      - {series: 'highwater_parked{pipeline="shop"}', values: 1+0x70}
+      - {series: 'highwater_changes_parked{pipeline="shop"}', values: 1+0x70}
       - {series: 'highwater_holes_total{pipeline="shop"}', values: 0+0x65 1+0x4}
       - {series: 'highwater_tables_incomplete{pipeline="shop"}', values: 1+0x70}
       - {series: 'highwater_backlog{pipeline="shop", queue="a:0"}', values: 20000+10x70}

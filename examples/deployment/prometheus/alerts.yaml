@@ -76,7 +76,7 @@ groups:
           summary: "{{ $labels.pipeline }} cannot write to its target, and keeps trying. Run highwater doctor."
 
       - alert: HighwaterParked
-        expr: max by (pipeline) (highwater_parked) > 0
+        expr: max by (pipeline) (highwater_changes_parked) > 0
         for: 5m
         labels: {severity: warning}
         annotations:

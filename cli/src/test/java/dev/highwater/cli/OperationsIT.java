@@ -87,9 +87,9 @@ class OperationsIT {
         patiently()
             .untilAsserted(
                 () -> {
-                  assertThat(http.sum("highwater_parked")).isEqualTo(3);
+                  assertThat(http.sum("highwater_changes_parked")).isEqualTo(3);
                   assertThat(http.sum("highwater_changes_applied_total")).isEqualTo(2);
-                  assertThat(http.sum("highwater_changes_parked_total")).isEqualTo(3);
+                  assertThat(http.sum("highwater_changes_refused_total")).isEqualTo(3);
                   assertThat(http.sum("highwater_changes_captured_total")).isEqualTo(5);
                   assertThat(http.sum("highwater_latency_seconds_count")).isPositive();
                 });

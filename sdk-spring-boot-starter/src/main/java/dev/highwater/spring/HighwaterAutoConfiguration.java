@@ -43,12 +43,8 @@ public final class HighwaterAutoConfiguration {
   @ConditionalOnClass(name = "io.micrometer.core.instrument.binder.MeterBinder")
   static class Metrics {
     @Bean
-    PipelineMeters highwaterMeters(
-        HighwaterProperties properties,
-        PipelineLifecycle lifecycle,
-        ObjectProvider<MeterRegistry> registries) {
-      return new PipelineMeters(
-          Objects.requireNonNullElse(properties.name(), ""), lifecycle, registries);
+    PipelineMeters highwaterMeters(ObjectProvider<MeterRegistry> registries) {
+      return new PipelineMeters(registries);
     }
 
     @Bean

@@ -49,17 +49,15 @@ final class PipelineMeters {
         "changes.deduplicated", "Changes found to be repeats", pipeline, of(Status::deduplicated));
     counter(
         "changes.handled", "Changes taken, once for each handler", pipeline, of(Status::handled));
-    // The Spring starter has a gauge of this name, and one name cannot be of two kinds.
-    boolean taken = registry.find("highwater.changes.parked").gauge() != null;
-    counter(
-        taken ? "changes.refused" : "changes.parked",
-        "Changes that were parked",
-        pipeline,
-        of(Status::refused));
+    counter("changes.refused", "Changes that were parked", pipeline, of(Status::refused));
     counter("rows.written", "Mirrored rows that changed", pipeline, of(Status::written));
     counter("holes", "Times that messages were found to be lost", pipeline, of(Status::holes));
 
-    gauge("parked", "Changes now parked in the target", tags, () -> pipeline.status().parked());
+    gauge(
+        "changes.parked",
+        "Changes now parked in the target",
+        tags,
+        () -> pipeline.status().parked());
     gauge(
         "tables.incomplete",
         "Tables that lack changes and are not being copied",
