@@ -23,12 +23,12 @@ import org.apache.rocketmq.remoting.protocol.route.BrokerData;
 
 /**
  * What a cluster says of its brokers and of some topics. Asking joins no group and creates nothing,
- * and each request is given three seconds.
+ * and each request is given eight seconds.
  *
  * @param topics each topic's shares, of which a missing topic has none
  */
 public record BrokerSurvey(List<Node> brokers, Map<String, List<Share>> topics) {
-  private static final int TIMEOUT_MILLIS = 3_000;
+  private static final int TIMEOUT_MILLIS = 8_000;
 
   /**
    * A broker that is registered.
