@@ -217,8 +217,7 @@ class PipelineIT extends PipelineFixture {
     assertThat(feed.requests().get(0).tables()).containsExactly(items.schema.name());
     assertThat(feed.requests().get(0).audience())
         .isEqualTo("test/" + target.query("select target_id from highwater.consumers").get(0));
-    beatUntil(
-        () -> assertThat(pipeline.status().incomplete()).containsExactly(items.schema.name()));
+    assertThat(pipeline.status().incomplete()).containsExactly(items.schema.name());
     awaitDrained();
     assertThat(pipeline.status().holes()).isEqualTo(1);
     assertThat(pipeline.highWaterMark(items.schema.name())).isEmpty();

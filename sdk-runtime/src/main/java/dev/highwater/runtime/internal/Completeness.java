@@ -38,7 +38,7 @@ final class Completeness {
   private static final String SWEPT = "swept";
 
   /** The id of the target's table. */
-  private static final String TARGET = "target";
+  private static final Name TARGET_ID = new Name("target", "");
 
   /** How often and when a backfill was last asked for. */
   private static final String ASKED = "asked";
@@ -69,15 +69,23 @@ final class Completeness {
 
   /** A table that was made anew holds none of what arrived before. */
   void writesTo(TableName table, String targetTableId) {
-    Name name = new Name(TARGET, "");
-    if (!targetTableId.equals(notesOf(table).get(name))) {
+    if (!targetTableId.equals(notesOf(table).get(TARGET_ID))) {
       forget(table, kind -> true);
-      set(table, name, targetTableId);
+      set(table, TARGET_ID, targetTableId);
     }
   }
 
-  void dropped(TableName table) {
-    forget(table, SEEN::equals);
+  Map<TableName, String> targetTableIds() {
+    Map<TableName, String> ids = new HashMap<>();
+    tables.forEach((table, notes) -> ids.compute(table, (unused, none) -> notes.get(TARGET_ID)));
+    return ids;
+  }
+
+  /** Does nothing if the table has been made anew since it had this id. */
+  void dropped(TableName table, @Nullable String targetTableId) {
+    if (Objects.equals(targetTableId, notesOf(table).get(TARGET_ID))) {
+      forget(table, SEEN::equals);
+    }
   }
 
   /** Changes of other tables pass by from now on. */

@@ -10,6 +10,7 @@ import dev.highwater.spi.SinkTransaction;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,8 @@ final class Healing {
    */
   private final Map<TableName, Position> readUpTo = new HashMap<>();
 
+  private final Set<TableName> incomplete = new HashSet<>();
+
   Healing(Resources resources, Stage stage, Health health) {
     this.resources = resources;
     this.plan = resources.plan();
@@ -52,15 +55,20 @@ final class Healing {
     if (newest.tables().stream().noneMatch(stage::needsCopy)) {
       return;
     }
-    Set<TableName> dropped =
-        stage.name().equals(Stage.MIRROR) ? resources.target().droppedTables() : Set.of();
+    if (stage.name().equals(Stage.MIRROR)) {
+      forgetDropped();
+    }
     try (SinkTransaction transaction = resources.target().begin()) {
       Completeness completeness = new Completeness(stage.name(), transaction.ledger());
-      dropped.forEach(completeness::dropped);
       Set<TableName> lacking = lacking(beats, completeness);
+      // The queue that lacks a table may have had no heartbeat in this round.
+      Set<TableName> coming = coming(newest);
+      incomplete.retainAll(Set.copyOf(newest.tables()));
+      incomplete.removeIf(table -> coming.contains(table) || completeness.isWhole(table));
+      incomplete.addAll(lacking);
       health.incomplete(
           stage.name(),
-          lacking.stream()
+          incomplete.stream()
               .collect(Collectors.toMap(table -> table, table -> remedy(newest, table))));
       List<TableName> due =
           lacking.stream()
@@ -87,6 +95,21 @@ final class Healing {
     }
   }
 
+  /** A queue may make a table anew meanwhile and begin its backfill. Its id tells of that. */
+  private void forgetDropped() {
+    Map<TableName, String> ids =
+        resources.read(ledger -> new Completeness(Stage.MIRROR, ledger).targetTableIds());
+    Set<TableName> dropped = resources.target().droppedTables();
+    if (!dropped.isEmpty()) {
+      resources.write(
+          ledger -> {
+            ledger.lockNotes();
+            Completeness completeness = new Completeness(Stage.MIRROR, ledger);
+            dropped.forEach(table -> completeness.dropped(table, ids.get(table)));
+          });
+    }
+  }
+
   void askForEpoch(Position reached) {
     resources
         .feed()
@@ -104,11 +127,7 @@ final class Healing {
     Map<TableName, Position> suspects = new LinkedHashMap<>();
     beats.forEach(
         (queue, beat) -> {
-          Set<TableName> coming =
-              beat.event().backfilling().stream()
-                  .filter(copy -> resources.isAudience(copy.audience()))
-                  .map(Event.Copy::table)
-                  .collect(Collectors.toSet());
+          Set<TableName> coming = coming(beat.event());
           for (TableName table : beat.event().tables()) {
             if (stage.needsCopy(table)
                 && !coming.contains(table)
@@ -127,6 +146,14 @@ final class Healing {
         .removeIf(
             suspect -> requireNonNull(readUpTo.get(suspect.getKey())).isAfter(suspect.getValue()));
     return suspects.keySet();
+  }
+
+  /** Returns the tables of which a backfill for this consumer is open or due. */
+  private Set<TableName> coming(Event.Heartbeat beat) {
+    return beat.backfilling().stream()
+        .filter(copy -> resources.isAudience(copy.audience()))
+        .map(Event.Copy::table)
+        .collect(Collectors.toSet());
   }
 
   private Position feedEnd() {
