@@ -6,6 +6,7 @@ import dev.highwater.cli.status.Readings;
 import dev.highwater.cli.text.Words;
 import dev.highwater.runtime.RemoteControl;
 import dev.highwater.spi.SinkException;
+import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -44,6 +45,7 @@ final class WaitCommand implements Callable<Integer> {
   private volatile Supplier<List<String>> holdUps = List::of;
   private List<String> reported = List.of();
   private long discarded;
+  private boolean onlyWithBroker;
 
   @Override
   public Integer call() throws InterruptedException {
@@ -67,15 +69,18 @@ final class WaitCommand implements Callable<Integer> {
     } finally {
       reporter.shutdownNow();
     }
-    command
-        .commandLine()
-        .getOut()
-        .println(
-            discarded == 0
-                ? "Caught up."
-                : "Caught up, but for %s. To make up for what was discarded, %s"
-                    .formatted(
-                        Words.count(discarded, "discarded change"), file.howToVerify(" --repair")));
+    PrintWriter out = command.commandLine().getOut();
+    out.println(
+        discarded == 0
+            ? "Caught up."
+            : "Caught up, but for %s. To make up for what was discarded, %s"
+                .formatted(
+                    Words.count(discarded, "discarded change"), file.howToVerify(" --repair")));
+    if (onlyWithBroker) {
+      out.println(
+          "That covers only what the broker holds: no agent has written to the topic, and other"
+              + " producers do not say how far they have read the source.");
+    }
     return ExitCode.OK;
   }
 
@@ -88,7 +93,8 @@ final class WaitCommand implements Callable<Integer> {
           BackfillBar bar = BackfillBar.onTerminal(wiring::agent)) {
         holdUps = () -> holdUps(configuration, pipeline);
         boolean done = pipeline.awaitCaughtUp(Duration.between(Instant.now(), deadline));
-        if (done && pipeline.readsOtherProducers() && !pipeline.losses().isEmpty()) {
+        onlyWithBroker = done && pipeline.readsOtherProducers();
+        if (onlyWithBroker && !pipeline.losses().isEmpty()) {
           throw SinkException.blocking(String.join("\n", pipeline.losses()));
         }
         discarded = done ? Readings.Target.of(pipeline).discarded() : 0;

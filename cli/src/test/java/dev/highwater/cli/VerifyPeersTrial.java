@@ -66,7 +66,8 @@ class VerifyPeersTrial {
           send(producer, message(topic, "UPDATE", "2", "later"));
           send(producer, message(topic, "INSERT", "3", "later"));
           send(producer, message(topic, "DELETE", "4", "lost"));
-          Plant.catchUp(pipeline);
+          Answer.to("wait", verify.file().toString())
+              .shows(0, "Caught up.", "only what the broker holds");
           assertThat(plant.target.query(PeerEvents.ROWS))
               .containsExactly("1|kept", "2|later", "3|later");
         }
