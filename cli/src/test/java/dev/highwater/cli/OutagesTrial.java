@@ -120,7 +120,7 @@ class OutagesTrial {
       String yaml =
           new Mirror(source, target).yaml("public.*", "").replaceAll("rocketmq: .*\n", "");
       String file = commands.file("a.yaml", yaml);
-      Answer.to("status", file).shows(1, "highwater run has not been started");
+      Answer.toStatus(file).shows(1, "highwater run has not been started");
       ChildJvm run = commands.start(highwater("run", file).jvmOptions("-Duser.home=" + home));
       awaitStatus(file, 0, "Nothing is stuck.");
 
@@ -141,7 +141,7 @@ class OutagesTrial {
 
       assertThat(run.stop()).isZero();
       assertThat(home).isEmptyDirectory();
-      Answer.to("status", file).shows(1, "highwater run is not running");
+      Answer.toStatus(file).shows(1, "highwater run is not running");
       ChildJvm wait = commands.start("wait", file, "--timeout", "1s");
       assertThat(wait.awaitExit()).isOne();
       assertThat(wait.output()).contains("highwater run is not running").doesNotContain("RocketMQ");
@@ -171,7 +171,7 @@ class OutagesTrial {
       String yaml = new Mirror(target, target).yaml("public.t", nameServer.address);
       String file = commands.file("a.yaml", yaml.replaceAll("source: .*\n", ""));
 
-      Answer.to("status", file).shows(1, ": Stuck at the broker", "no broker is registered");
+      Answer.toStatus(file).shows(1, ": Stuck at the broker", "no broker is registered");
     }
   }
 
