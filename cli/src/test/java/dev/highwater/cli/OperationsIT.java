@@ -33,7 +33,8 @@ import org.junit.jupiter.api.io.TempDir;
 class OperationsIT {
   private static final String[] FIXED_NAMES =
       """
-      changes_applied_total changes_stale_total changes_deduplicated_total changes_parked_total parked
+      changes_applied_total changes_stale_total changes_deduplicated_total changes_refused_total
+      changes_parked
       batch_seconds_bucket latency_seconds_bucket backlog breaker_open blocked tables_incomplete
       holes_total slot_lag_bytes slot_retained_bytes changes_captured_total agent_publishing"""
           .split("\\s+", -1);

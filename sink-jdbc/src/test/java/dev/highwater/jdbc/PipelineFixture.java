@@ -68,11 +68,15 @@ abstract class PipelineFixture extends SinkFixture {
 
                   @Override
                   public Pipeline drive(Plan plan, Runner runner) {
+                    prepare(runner);
                     return RunnerThread.start(plan, runner);
                   }
                 })
             .start();
   }
+
+  /** Is called before the pipeline's first step. */
+  void prepare(Runner runner) {}
 
   @AfterEach
   void stop() {

@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 
 /**
@@ -73,9 +74,14 @@ final class Calls {
     return bound.size();
   }
 
-  /** As {@link #changes}, but a failure is undone and its cause returned. */
-  Optional<String> tryChanges(HandlerSpec handler, List<Change<Row>> changes, boolean unfiltered) {
-    Runnable work = () -> changes(handler, changes, unfiltered);
+  /**
+   * As {@link #changes}, but a failure is undone and its cause returned.
+   *
+   * @param taken is told how many passed the filter, unless it fails
+   */
+  Optional<String> tryChanges(
+      HandlerSpec handler, List<Change<Row>> changes, boolean unfiltered, IntConsumer taken) {
+    Runnable work = () -> taken.accept(changes(handler, changes, unfiltered));
     try {
       if (isTransactional(handler)) {
         connection(handler);

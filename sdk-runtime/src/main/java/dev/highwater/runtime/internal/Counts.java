@@ -1,6 +1,5 @@
 package dev.highwater.runtime.internal;
 
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 
 /** What has become of the changes that this process was given. */
@@ -12,11 +11,15 @@ final class Counts {
   private final LongAdder handled = new LongAdder();
   private final LongAdder deduplicated = new LongAdder();
   private final LongAdder repeated = new LongAdder();
-  private final AtomicLong applied = new AtomicLong();
+  private final LongAdder applied = new LongAdder();
 
   void mirrored(long changes, long rows) {
     received.add(changes);
     written.add(rows);
+  }
+
+  void applied(long changes) {
+    applied.add(changes);
   }
 
   void stale(long changes) {
@@ -40,10 +43,8 @@ final class Counts {
     repeated.add(changes);
   }
 
-  /** Never falls, though its terms are counted one after another: a monitor would see a restart. */
   long applied() {
-    return applied.accumulateAndGet(
-        received.sum() - stale.sum() - refused.sum() - deduplicated.sum(), Math::max);
+    return applied.sum();
   }
 
   long received() {

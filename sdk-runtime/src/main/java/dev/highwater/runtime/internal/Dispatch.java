@@ -141,10 +141,13 @@ final class Dispatch {
       }
     }
     Optional<String> failure =
-        free.isEmpty() ? Optional.empty() : calls.tryChanges(handler, changesOf(free), unfiltered);
+        free.isEmpty()
+            ? Optional.empty()
+            : calls.tryChanges(handler, changesOf(free), unfiltered, taken -> handled += taken);
     if (failure.isEmpty()) {
-      handled += free.size();
-    } else if (free.size() == 1) {
+      return;
+    }
+    if (free.size() == 1) {
       park(handler, free.get(0), failure.get());
     } else {
       deliverOrPark(handler, free.subList(0, free.size() / 2), unfiltered);

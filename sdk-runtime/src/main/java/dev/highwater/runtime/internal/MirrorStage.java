@@ -159,6 +159,7 @@ final class MirrorStage implements Stage {
     int stale = Math.max(0, outdated - (mirrored.size() - fresh.size()));
     pass.afterCommit.add(
         () -> {
+          health.counts().applied(fresh.size() - causes.size() - stale);
           health.counts().stale(stale);
           health.counts().mirrored(mirrored.size(), outcome.written());
           health.counts().deduplicated(mirrored.size() - fresh.size());

@@ -12,6 +12,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntConsumer;
 
 /** Offers handlers their parked changes again, each row's in order. */
 final class ParkedLines {
@@ -42,10 +44,12 @@ final class ParkedLines {
           SinkTransaction transaction = resources.target().begin()) {
         // With the queue claimed, nobody adds to its lines or calls its handlers meanwhile.
         transaction.ledger().claim(Stage.HANDLERS, queue);
+        AtomicInteger handled = new AtomicInteger();
         Map<ParkedChange, String> outcomes =
             retry(
                 transaction,
                 endings,
+                handled::addAndGet,
                 page.stream().filter(parked -> parked.queue().equals(queue)).toList());
         int gone =
             Parking.settle(
@@ -56,7 +60,7 @@ final class ParkedLines {
                         .filter(cause -> !cause.isEmpty())
                         .orElse(null));
         endings.commit(transaction);
-        health.counts().handled(gone);
+        health.counts().handled(handled.get());
         released += gone;
       }
     }
@@ -68,7 +72,7 @@ final class ParkedLines {
    * if there was none.
    */
   private Map<ParkedChange, String> retry(
-      SinkTransaction transaction, Endings endings, List<ParkedChange> changes) {
+      SinkTransaction transaction, Endings endings, IntConsumer taken, List<ParkedChange> changes) {
     Calls calls = new Calls(plan, health, transaction, endings);
     Map<ParkedChange.Line, Deque<String>> lines = new HashMap<>();
     transaction.ledger().lines().forEach((line, ids) -> lines.put(line, new ArrayDeque<>(ids)));
@@ -83,7 +87,8 @@ final class ParkedLines {
       List<Change<Row>> change = readable.get(parked);
       for (HandlerSpec handler : plan.handlers()) {
         if (change != null && handler.name().equals(line.handler())) {
-          Optional<String> failure = calls.tryChanges(handler, change, handler.needsCopies());
+          Optional<String> failure =
+              calls.tryChanges(handler, change, handler.needsCopies(), taken);
           outcomes.put(parked, failure.orElse(""));
           if (failure.isEmpty()) {
             waiting.remove();
