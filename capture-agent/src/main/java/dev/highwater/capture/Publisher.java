@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Routes events to queues, chains them, and sends them in order in batches of bounded size. */
@@ -180,15 +181,18 @@ final class Publisher {
     }
   }
 
-  /** Each send waits for the broker's disk, and these share that wait. All end before it fails. */
+  /**
+   * Each send waits for the broker's disk, and these share that wait. After a failure no further
+   * one starts, and those under way end before it is thrown.
+   */
   private void sendTogether(List<Lane> due) {
     inDoubt = true;
+    AtomicBoolean failed = new AtomicBoolean();
     CompletableFuture<?>[] sends =
         due.stream()
             .map(
                 lane ->
-                    CompletableFuture.runAsync(
-                        () -> queues.send(lane.queue, lane.held), queues.senders()))
+                    CompletableFuture.runAsync(() -> sendUnless(failed, lane), queues.senders()))
             .toArray(CompletableFuture<?>[]::new);
     try {
       CompletableFuture.allOf(sends).get();
@@ -203,6 +207,17 @@ final class Publisher {
     }
     inDoubt = false;
     due.forEach(this::empty);
+  }
+
+  private void sendUnless(AtomicBoolean failed, Lane lane) {
+    try {
+      if (!failed.get()) {
+        queues.send(lane.queue, lane.held);
+      }
+    } catch (RuntimeException e) {
+      failed.set(true);
+      throw e;
+    }
   }
 
   private void empty(Lane lane) {

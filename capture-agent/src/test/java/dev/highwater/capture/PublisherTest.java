@@ -35,6 +35,7 @@ class PublisherTest {
           List.of("id"));
 
   private final List<String> sent = new CopyOnWriteArrayList<>();
+  private Executor senders = work -> new Thread(work).start();
 
   @Test
   void changesGoToAllQueuesAtOnce() {
@@ -49,12 +50,13 @@ class PublisherTest {
   }
 
   @Test
-  void oneFailedSendLeavesAllInDoubt() {
+  void oneFailedSendLeavesAllInDoubtAndStartsNoOther() {
+    senders = Runnable::run;
     Publisher publisher = holdingChanges(queue -> failOn("a:1", queue));
 
     assertThatThrownBy(publisher::flush).isInstanceOf(Outage.class).hasMessage("a:1 is away.");
 
-    assertThat(sent).containsExactlyInAnyOrder("a:0", "a:2");
+    assertThat(sent).containsExactly("a:0");
     assertThat(publisher.stored()).isZero();
     assertThat(publisher.isInDoubt()).isTrue();
   }
@@ -79,7 +81,7 @@ class PublisherTest {
     InvocationHandler broker =
         (proxy, method, arguments) -> {
           if (method.getName().equals("senders")) {
-            return (Executor) work -> new Thread(work).start();
+            return senders;
           }
           beforeSend.accept((String) arguments[0]);
           return sent.add((String) arguments[0]);
