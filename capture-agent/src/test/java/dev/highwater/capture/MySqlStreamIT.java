@@ -15,6 +15,7 @@ import dev.highwater.servers.LocalMySqlDatabase;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -227,6 +228,18 @@ class MySqlStreamIT {
     rig.assertMirrors(tables);
     assertThat(rig.topic().signals(Event.BackfillEnd.class)).hasSize(copies);
     assertThat(rig.epochs()).hasSize(1);
+  }
+
+  @Test
+  void findsAChangeOfATableThatNothingInTheLogTellsOf() {
+    db.execute("CREATE TABLE t" + TABLE, "INSERT INTO t VALUES (1, 'a')");
+    rig.run();
+
+    db.execute("SET sql_log_bin = 0", "ALTER TABLE t ADD w int DEFAULT 7");
+
+    // The catalog is read less often the longer that takes.
+    Rig.await().atMost(Duration.ofMinutes(3)).until(() -> rig.copiesOf("t") > 1);
+    rig.assertMirrors("t");
   }
 
   @Test
