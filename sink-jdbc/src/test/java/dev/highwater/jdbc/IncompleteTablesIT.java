@@ -2,6 +2,7 @@ package dev.highwater.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.highwater.formats.Event;
 import dev.highwater.runtime.Highwater;
 import dev.highwater.spi.SinkSession;
 import java.lang.reflect.InvocationHandler;
@@ -42,20 +43,41 @@ class IncompleteTablesIT extends PipelineFixture {
             SinkSession.class.getClassLoader(), new Class<?>[] {SinkSession.class}, watcher);
   }
 
-  @Test
-  void aTableStaysIncompleteWhileTheQueueThatLacksItIsSilent() {
-    AtomicInteger rounds = new AtomicInteger();
-    backfill(1, () -> feed.loseOne(1), "2");
-    start(dropped -> rounds.incrementAndGet());
-    beatUntil(() -> assertThat(pipeline.status().incomplete()).isNotEmpty());
+  /** Lets a whole round pass in which only the first queue has a heartbeat. */
+  private void passRoundWithFirstQueue(AtomicInteger rounds) {
     awaitDrained();
-
     int goal = rounds.get() + 3;
     eventually(
         () -> {
           feed.publish(0, heartbeat());
           assertThat(rounds).hasValueGreaterThanOrEqualTo(goal);
         });
+  }
+
+  @Test
+  void aTableStaysIncompleteWhileTheQueueThatLacksItIsSilent() {
+    AtomicInteger rounds = new AtomicInteger();
+    backfill(1, () -> feed.loseOne(1), "2");
+    start(dropped -> rounds.incrementAndGet());
+    beatUntil(() -> assertThat(pipeline.status().incomplete()).isNotEmpty());
+
+    passRoundWithFirstQueue(rounds);
+
+    assertThat(pipeline.status().incomplete()).containsExactly(items.schema.name());
+  }
+
+  @Test
+  void aHoleIsFoundInAQueueThatAlwaysLagsAndSkipsRounds() {
+    AtomicInteger rounds = new AtomicInteger();
+    backfill(1, () -> feed.loseOne(1), "2");
+    start(dropped -> rounds.incrementAndGet());
+
+    for (int turn = 0; turn < 2; turn++) {
+      Event late = heartbeat();
+      feed.publish(0, heartbeat());
+      feed.publish(1, late);
+      passRoundWithFirstQueue(rounds);
+    }
 
     assertThat(pipeline.status().incomplete()).containsExactly(items.schema.name());
   }

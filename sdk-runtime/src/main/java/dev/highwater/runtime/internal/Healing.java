@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -60,11 +61,15 @@ final class Healing {
     }
     try (SinkTransaction transaction = resources.target().begin()) {
       Completeness completeness = new Completeness(stage.name(), transaction.ledger());
-      Set<TableName> lacking = lacking(beats, completeness);
-      // The queue that lacks a table may have had no heartbeat in this round.
+      // The queue that lacks a table may have had no heartbeat in this round, so what is known of
+      // a table stands until it is settled.
+      Set<TableName> captured = Set.copyOf(newest.tables());
       Set<TableName> coming = coming(newest);
-      incomplete.retainAll(Set.copyOf(newest.tables()));
-      incomplete.removeIf(table -> coming.contains(table) || completeness.isWhole(table));
+      Predicate<TableName> settled =
+          table ->
+              !captured.contains(table) || coming.contains(table) || completeness.isWhole(table);
+      Set<TableName> lacking = lacking(beats, completeness, settled);
+      incomplete.removeIf(settled);
       incomplete.addAll(lacking);
       health.incomplete(
           stage.name(),
@@ -123,7 +128,8 @@ final class Healing {
         reached);
   }
 
-  private Set<TableName> lacking(Map<String, Beat> beats, Completeness completeness) {
+  private Set<TableName> lacking(
+      Map<String, Beat> beats, Completeness completeness, Predicate<TableName> settled) {
     Map<TableName, Position> suspects = new LinkedHashMap<>();
     beats.forEach(
         (queue, beat) -> {
@@ -136,7 +142,7 @@ final class Healing {
             }
           }
         });
-    readUpTo.keySet().retainAll(suspects.keySet());
+    readUpTo.keySet().removeIf(table -> !suspects.containsKey(table) && settled.test(table));
     if (!readUpTo.keySet().containsAll(suspects.keySet())) {
       Position end = feedEnd();
       suspects.keySet().forEach(table -> readUpTo.putIfAbsent(table, end));
