@@ -3,7 +3,6 @@ package dev.highwater.cli;
 import static dev.highwater.cli.Commands.highwater;
 import static dev.highwater.cli.Mirror.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.highwater.runtime.Highwater;
 import dev.highwater.runtime.RemoteAgent;
@@ -13,13 +12,11 @@ import dev.highwater.servers.ChildJvm;
 import dev.highwater.servers.LocalBroker;
 import dev.highwater.servers.LocalDatabase;
 import dev.highwater.servers.LocalPostgres;
-import dev.highwater.spi.SinkException;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -60,13 +57,7 @@ class HostTrial {
     public static void main(String[] arguments) {
       try (RemoteAgent agent =
           Highwater.pipeline("quiet").from(RocketMq.at(arguments[0])).agent()) {
-        // A JVM's first request to RocketMQ loads the client within its time-out of 3 seconds.
-        boolean found =
-            await()
-                .atMost(Duration.ofSeconds(60))
-                .ignoreException(SinkException.class)
-                .until(() -> agent.heartbeat().isPresent(), any -> true);
-        System.out.println("Heartbeat: " + found);
+        System.out.println("Heartbeat: " + agent.heartbeat().isPresent());
       }
     }
   }

@@ -53,11 +53,7 @@ class OperationsIT {
               .yaml("public.t", LocalBroker.shared().nameServer());
       String file = commands.file("a.yaml", yaml + "http: {port: " + http.port() + "}");
 
-      // A JVM's first request to RocketMQ loads the client within its time-out of 3 seconds.
-      patiently()
-          .untilAsserted(
-              () ->
-                  Answer.to("status", file).shows(1, "Stuck at the agent, which has not written"));
+      Answer.toStatus(file).shows(1, "Stuck at the agent, which has not written");
       assertThat(dir.resolve("state")).doesNotExist();
       assertThat(
               plant.source.query(

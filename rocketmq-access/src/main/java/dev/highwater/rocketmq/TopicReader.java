@@ -26,7 +26,8 @@ import org.apache.rocketmq.remoting.protocol.header.PullMessageRequestHeader;
 
 /** Looks into a topic without joining its consumers. Its client must be started. */
 public final class TopicReader {
-  private static final int TIMEOUT_MILLIS = 3_000;
+  /** A JVM's first request also loads the client, which takes seconds on a busy machine. */
+  private static final int TIMEOUT_MILLIS = 8_000;
 
   /** A broker filters this many of a queue's entries for one request. */
   private static final int WINDOW = 800;
