@@ -107,8 +107,12 @@ final class Facts {
 
   /** Returns the operation's letter. A flattened row that does not say counts as an update. */
   String operation() {
-    if (text("deleted").equals("true")) {
+    String deleted = text("deleted");
+    if (deleted.equalsIgnoreCase("true")) {
       return "d";
+    }
+    if (!deleted.isEmpty() && !deleted.equalsIgnoreCase("false")) {
+      throw new Refusal("its __deleted is neither true nor false.");
     }
     return text("op").isEmpty() ? "u" : text("op");
   }

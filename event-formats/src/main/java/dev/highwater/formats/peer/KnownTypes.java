@@ -196,6 +196,7 @@ record KnownTypes(KnownTable table, Database database, Producer producer) {
     }
     // Four digits are valid Base64 too.
     if (!(value instanceof String text)
+        || text.isEmpty()
         || !Binaries.isBase64(text)
         || (mode.equals("string") && Decimals.isNumber(text))) {
       return Decimals.text(Decimals.parse(value), scale);

@@ -65,10 +65,7 @@ public final class PeerDecoder {
       return envelope(facts, message, schema, schemaName);
     }
     if (isCanal(message)) {
-      return CanalRows.TYPES.contains(String.valueOf(message.get("type")))
-              && !Boolean.TRUE.equals(message.get("isDdl"))
-          ? new CanalRows(layouts, label, message)
-          : Signals.ofCanal(message);
+      return canal(message, label);
     }
     facts.takeFrom(message);
     boolean marked =
@@ -96,6 +93,18 @@ public final class PeerDecoder {
     return message.get("type") instanceof String type
         && (message.get("isDdl") instanceof Boolean
             || (CanalRows.TYPES.contains(type) && message.get("data") instanceof List));
+  }
+
+  private PeerMessage canal(Map<String, @Nullable Object> message, Delivery.Label label) {
+    if (CanalRows.TYPES.contains(String.valueOf(message.get("type")))
+        && !Boolean.TRUE.equals(message.get("isDdl"))) {
+      return new CanalRows(layouts, label, message);
+    }
+    if (message.get("data") instanceof List<?> rows && !rows.isEmpty()) {
+      throw new Refusal(
+          "it holds rows, but its type is none of INSERT, UPDATE, DELETE and INIT, or it has isDdl set.");
+    }
+    return Signals.ofCanal(message);
   }
 
   private PeerMessage envelope(

@@ -131,4 +131,11 @@ class CanalTest {
       assertThat(warning).contains(verb + " on shop.t", "now differs", "Remove or move");
     }
   }
+
+  @Test
+  void rowsUnderAnUnknownTypeAreRefusedAndAQueryHasNone() throws Exception {
+    assertThatThrownBy(() -> messages.read(message("insert", "text", "[{'id':'1'}]", "null")))
+        .hasMessageContaining("none of INSERT, UPDATE, DELETE and INIT");
+    assertThat(messages.read(message("QUERY", "text", "null", "null"))).isEqualTo(Signals.QUIET);
+  }
 }

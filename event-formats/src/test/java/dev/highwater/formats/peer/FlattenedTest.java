@@ -142,4 +142,25 @@ class FlattenedTest {
             () -> messages.knowing("postgresql", "id BYTES bytea").key("Struct{id=[B@1f}").told(""))
         .hasMessageContaining("key.converter");
   }
+
+  @Test
+  void theDeletedFlagIsTrueOrFalseInAnyCaseAndNothingElse() throws Exception {
+    String body = "{'id':1,'__table':'t','__schema':'public','__deleted':FLAG}";
+    for (String flag : List.of("true", "'true'", "'TRUE'")) {
+      assertThat(messages.told(body.replace("FLAG", flag))).startsWith("DELETE");
+    }
+    for (String flag : List.of("false", "'False'", "null")) {
+      assertThat(messages.told(body.replace("FLAG", flag))).startsWith("UPDATE");
+    }
+    for (String flag : List.of("1", "'yes'")) {
+      assertThatThrownBy(() -> messages.told(body.replace("FLAG", flag)))
+          .hasMessageContaining("__deleted is neither true nor false");
+    }
+  }
+
+  @Test
+  void anEmptyTextIsNoDecimalInBase64() {
+    assertThatThrownBy(() -> messages.told("{'id':1,'__v':'','__table':'t','__schema':'public'}"))
+        .hasMessageContaining("is not a number");
+  }
 }
