@@ -253,4 +253,33 @@ class SchemaChangesIT extends SinkFixture {
     assertThat(target.query("select count(*) from t where v = 'b' and big = 'big'"))
         .containsExactly("50");
   }
+
+  @Test
+  void aRowsChangesLandInOrderWhicheverShapesShareTheirBatch() {
+    SourceTable without = new SourceTable("public.t", "id:integer");
+    SourceTable texts = with("text");
+
+    write(
+        without.upsert("1"),
+        texts.upsert("2", "kept"),
+        without.upsert("2"),
+        texts.upsert("1", "new"),
+        without.upsert("1"));
+
+    assertThat(rows()).containsExactly("1|new", "2|kept");
+  }
+
+  @Test
+  void aTypeOnTheSearchPathIsKnownAsTheSourcesAndIsFollowedWhenThatChanges() {
+    target.execute("create type mood as enum ('calm')");
+    for (String type : List.of("public.mood[]", "public.mood")) {
+      target.execute(
+          "drop table if exists t", "create table t (id int primary key, v " + type + ")");
+      assertThat(findings(sink(), "test", "types", with(type))).isEmpty();
+    }
+    write(with("public.mood").upsert("1", "calm"));
+
+    assertThat(write(with("text").upsert("2", "any")).refusals()).isEmpty();
+    assertThat(rows()).containsExactly("1|calm", "2|any");
+  }
 }

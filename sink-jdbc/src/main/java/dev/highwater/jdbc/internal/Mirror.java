@@ -122,10 +122,10 @@ final class Mirror {
     if (joint.isPresent()) {
       tally.add(joint.get());
     } else {
-      byTable.forEach(
-          (schema, rows) ->
-              tables.doubtingOnTrouble(
-                  schema.name(), tally, () -> write(sql, schema, rows, tally)));
+      for (List<Change<Row>> run : ShapeRuns.of(byTable)) {
+        TableSchema schema = run.get(0).origin().schema();
+        tables.doubtingOnTrouble(schema.name(), tally, () -> write(sql, schema, run, tally));
+      }
     }
     return tally.outcome();
   }

@@ -155,19 +155,29 @@ final class Catalog {
   }
 
   /**
-   * Whether the target has this type. Only then may its name, which came in a message, go into DDL.
+   * Returns a type's name as the target's columns show it, which is without a schema of the search
+   * path. Only a type that the target has is returned, and may go into DDL.
    */
-  static boolean hasType(Sql sql, String name) {
+  static Optional<String> typeName(Sql sql, String name) {
     if (!TYPE_NAME.matcher(name).matches()) {
-      return false;
+      return Optional.empty();
     }
     // A mirrored table's row type has the source's name, but one column more.
     String usable =
         """
-        select from pg_type t
+        select t.typnamespace::regnamespace || '.', pg_type_is_visible(coalesce(element.oid, t.oid)) from pg_type t
         left join pg_type element on element.oid = t.typelem
         left join pg_class c on c.oid = coalesce(element.typrelid, t.typrelid)
         where t.oid = to_regtype(?) and t.typtype <> 'p' and coalesce(c.relkind, 'c') = 'c'""";
-    return sql.unlessRefused(() -> sql.first(usable, row -> true, name).isPresent()).orElse(false);
+    return sql.unlessRefused(
+            () ->
+                sql.first(
+                    usable,
+                    row ->
+                        row.getBoolean(2) && name.startsWith(row.getString(1))
+                            ? name.substring(row.getString(1).length())
+                            : name,
+                    name))
+        .flatMap(found -> found);
   }
 }

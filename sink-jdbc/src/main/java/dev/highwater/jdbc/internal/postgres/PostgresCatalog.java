@@ -31,7 +31,7 @@ final class PostgresCatalog implements TargetCatalog {
   private static final int LONGEST_NAME = 63;
 
   private final MirrorOptions options;
-  private final Set<String> knownTypes = ConcurrentHashMap.newKeySet();
+  private final Map<String, String> knownTypes = new ConcurrentHashMap<>();
   private final Set<String> reportedTypes = ConcurrentHashMap.newKeySet();
 
   PostgresCatalog(MirrorOptions options) {
@@ -142,9 +142,11 @@ final class PostgresCatalog implements TargetCatalog {
       return ForeignTypes.of(field.type());
     }
     String type = field.type().nativeName();
-    if (knownTypes.contains(type) || Catalog.hasType(sql, type)) {
-      knownTypes.add(type);
-      return type;
+    Optional<String> own =
+        Optional.ofNullable(knownTypes.get(type)).or(() -> Catalog.typeName(sql, type));
+    if (own.isPresent()) {
+      knownTypes.put(type, own.get());
+      return own.get();
     }
     if (reportedTypes.add(type)) {
       LOG.info(
