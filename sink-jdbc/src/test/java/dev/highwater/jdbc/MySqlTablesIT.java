@@ -58,6 +58,7 @@ class MySqlTablesIT extends MySqlFixture {
     assertThat(refused(write(arrives, items.upsert("5", "five")))).containsExactly(arrives);
     Change<Row> updates = items.upsert("3", "five");
     assertThat(refused(write(updates))).containsExactly(updates);
+    assertThat(write(updates).refusals().get(0).cause()).contains("spare value");
     assertThat(items()).containsExactly("2|taken", "3|three", "5|five");
     write(movesOn);
     assertThat(write(arrives).refusals()).isEmpty();

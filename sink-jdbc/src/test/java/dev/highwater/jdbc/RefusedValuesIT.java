@@ -165,4 +165,39 @@ class RefusedValuesIT extends SinkFixture {
         .asString()
         .endsWith("Widen it to the type that it has in the source.");
   }
+
+  @Test
+  void rowsThatBlockEachOtherNameAWayOutThatWorks() {
+    target.execute("create table t (id integer primary key, v text unique)");
+    SourceTable table = new SourceTable("public.t", "id:integer", "v:text");
+    write(table.upsert("1", "a"), table.upsert("2", "b"));
+    List<Change<Row>> swap = List.of(table.upsert("1", "b"), table.upsert("2", "a"));
+
+    assertThat(write(swap).refusals())
+        .hasSize(2)
+        .allSatisfy(
+            each -> assertThat(each.cause().lines().findFirst().get()).contains("spare value"));
+
+    target.execute("update t set v = 'spare' where id = 1");
+    write(swap);
+    assertThat(write(swap).refusals()).isEmpty();
+    assertThat(target.query("select id, v from t order by id")).containsExactly("1|b", "2|a");
+  }
+
+  @Test
+  void aLabelThatTheTargetsEnumLacksNamesTheStatement() {
+    target.execute("create type mood as enum ('calm')");
+    SourceTable table = new SourceTable("public.t", "id:integer", "v:public.mood");
+
+    assertThat(write(table.upsert("1", "glad")).refusals().get(0).cause())
+        .contains("glad", "ALTER TYPE ... ADD VALUE");
+  }
+
+  @Test
+  void aValueThatExceedsItsOwnTypeDoesNotAskForThatType() {
+    SourceTable table = SourceTable.mysql("shop.t", "id:int", "v:varchar(2)");
+
+    assertThat(write(table.upsert("1", "abc")).refusals().get(0).cause())
+        .endsWith("Widen it to the type that it has in the source.");
+  }
 }

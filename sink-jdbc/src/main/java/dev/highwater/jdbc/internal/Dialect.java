@@ -7,16 +7,24 @@ import java.sql.SQLException;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One database's SQL, for one consumer. */
 public interface Dialect {
+  /** Two parked rows can each wait for the other's unique value. */
+  String ON_DUPLICATE =
+      "If it lasts, as when rows have swapped values, give the row that holds the value a spare value in the target.";
+
   /** Says who can end this failure, and how. */
   SinkException explain(SQLException failure);
 
   /** Whether the values of a row can have caused this failure. */
   boolean mayBlameRows(SQLException failure);
+
+  /** Returns the way out of a row's failure, where the database's words do not show it. */
+  Optional<String> adviceOn(SQLException failure);
 
   /** Gives a new transaction the settings on which the bookkeeping depends. */
   void begin(Sql sql);

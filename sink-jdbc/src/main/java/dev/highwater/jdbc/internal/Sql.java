@@ -214,8 +214,17 @@ public final class Sql implements AutoCloseable {
       return Optional.ofNullable(failure.getMessage());
     }
     return failure.getCause() instanceof SQLException cause && dialect.mayBlameRows(cause)
-        ? Optional.ofNullable(cause.getMessage())
+        ? Optional.ofNullable(cause.getMessage()).map(words -> advised(words, cause))
         : Optional.empty();
+  }
+
+  /** Advice joins the first line, which is all that some commands show. */
+  private String advised(String words, SQLException failure) {
+    String first = words.lines().findFirst().orElse("");
+    return dialect
+        .adviceOn(failure)
+        .map(advice -> first + ". " + advice + words.substring(first.length()))
+        .orElse(words);
   }
 
   LentConnection lend() {

@@ -7,6 +7,7 @@ import dev.highwater.jdbc.internal.TargetProbe;
 import dev.highwater.spi.SinkException;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +54,11 @@ public final class MySqlDialect implements Dialect {
   @Override
   public boolean mayBlameRows(SQLException failure) {
     return MySqlFailures.mayBlameRows(failure);
+  }
+
+  @Override
+  public Optional<String> adviceOn(SQLException failure) {
+    return MySqlFailures.adviceOn(failure);
   }
 
   @Override

@@ -1,8 +1,10 @@
 package dev.highwater.jdbc.internal.mysql;
 
+import dev.highwater.jdbc.internal.Dialect;
 import dev.highwater.spi.SinkException;
 import java.sql.SQLException;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,7 @@ final class MySqlFailures {
           1040, 1047, 1053, 1203, 1226, 1927, 2006, 2013, 4031, 1021, 1030, 1037, 1038, 1041, 1114,
           1020, 1205, 1213, 1412, 1317, 1969, 3024, 1290, 1792, 1836);
 
+  private static final int DUPLICATE = 1062;
   private static final int NO_SAVEPOINT = 1305;
 
   private MySqlFailures() {}
@@ -36,6 +39,12 @@ final class MySqlFailures {
 
   static boolean mayBlameRows(SQLException failure) {
     return !isPassing(failure) && fix(failure) == null;
+  }
+
+  static Optional<String> adviceOn(SQLException failure) {
+    return failure.getErrorCode() == DUPLICATE
+        ? Optional.of(Dialect.ON_DUPLICATE)
+        : Optional.empty();
   }
 
   private static @Nullable String fix(SQLException failure) {

@@ -7,6 +7,7 @@ import dev.highwater.jdbc.internal.TargetProbe;
 import dev.highwater.spi.SinkException;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** PostgreSQL 12 or later as a target. */
@@ -68,6 +69,11 @@ public final class PostgresDialect implements Dialect {
   @Override
   public boolean mayBlameRows(SQLException failure) {
     return PostgresFailures.mayBlameRows(failure);
+  }
+
+  @Override
+  public Optional<String> adviceOn(SQLException failure) {
+    return PostgresFailures.adviceOn(failure);
   }
 
   @Override

@@ -1,10 +1,13 @@
 package dev.highwater.jdbc.internal.postgres;
 
+import dev.highwater.jdbc.internal.Dialect;
 import dev.highwater.spi.SinkException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import org.postgresql.util.PSQLException;
 
 /** Sorts PostgreSQL's errors by who can end them. */
 final class PostgresFailures {
@@ -15,6 +18,7 @@ final class PostgresFailures {
       List.of("08", "40", "53", "57", "58", "55P03", "55006", "25006", "25P03");
 
   private static final String BROKEN_TRANSACTION = "25P02";
+  private static final String DUPLICATE = "23505";
   private static final String LOGIN = "Check the target's user and password.";
 
   private static final Map<String, String> FIXES =
@@ -68,6 +72,16 @@ final class PostgresFailures {
     return !isPassing(failure)
         && !FIXES.containsKey(state(failure))
         && !state(failure).equals(BROKEN_TRANSACTION);
+  }
+
+  static Optional<String> adviceOn(SQLException failure) {
+    if (state(failure).equals(DUPLICATE)) {
+      return Optional.of(Dialect.ON_DUPLICATE);
+    }
+    return Optional.ofNullable(
+            failure instanceof PSQLException own ? own.getServerErrorMessage() : null)
+        .filter(error -> "enum_in".equals(error.getRoutine()))
+        .map(error -> "Add that label in the target, with ALTER TYPE ... ADD VALUE.");
   }
 
   private static String words(SQLException failure) {

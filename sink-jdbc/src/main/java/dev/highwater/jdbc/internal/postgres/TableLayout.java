@@ -13,6 +13,7 @@ import dev.highwater.jdbc.internal.postgres.Catalog.TargetColumn;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -102,6 +103,13 @@ final class TableLayout {
     return hasDeletedFlag;
   }
 
+  /** A producer can name a type that its own value does not fit, or none at all. */
+  private boolean showsWiderType(Slot slot) {
+    String declared = slot.column().declared();
+    return !inferred
+        && !Widening.widest(declared, slot.type().nativeName()).equals(Optional.of(declared));
+  }
+
   /**
    * Returns the text, or for a binary slot the bytes, that the column reads as exactly this value.
    */
@@ -118,7 +126,9 @@ final class TableLayout {
                 + " is "
                 + slot.column().declared()
                 + ", which would round or cut this value. Widen it to "
-                + (inferred ? "the type that it has" : slot.type().nativeName() + ", as")
+                + (showsWiderType(slot)
+                    ? slot.type().nativeName() + ", as"
+                    : "the type that it has")
                 + " in the source.");
       }
       if (slot.isBinary()) {
