@@ -256,6 +256,8 @@ class VerifyPairsIT {
 
     assertThat(verify.run(2, "public.people", "--from", "ten").get(0))
         .contains("--from and --to take values of id");
+    assertThat(verify.run(2, "public.people", "--from", "20", "--to", "10").get(0))
+        .contains("--from 20 is above --to 10");
     assertThat(verify.run(2, "--from", "1").get(0)).contains("Name one");
     assertThat(verify.run(2, "public.visits", "--to", "1").get(0)).contains("append-only");
     assertThat(verify.run(2, "public.persons").get(0)).contains("No table that");

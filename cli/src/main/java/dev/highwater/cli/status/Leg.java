@@ -46,7 +46,8 @@ record Leg(String name, Level level, String summary) {
             : of(
                 SINK,
                 readings.queues(),
-                "cannot be seen without the broker and the target",
+                "cannot be seen without the "
+                    + (readings.target().failure().isPresent() ? TARGET : BROKER),
                 queues -> sink(readings)));
     legs.add(of(TARGET, readings.target(), "no answer", target -> target(target, readings)));
     boolean hindered =

@@ -122,6 +122,19 @@ public final class Verifier implements AutoCloseable {
           confirmed);
     }
     compare(new Pair(rows, mirror.get()), rows.estimate(), findings);
+    if (findings.rows() == 0) {
+      refuseReversedRange(rows);
+    }
+  }
+
+  /** Only the source knows the order of its keys. An empty range must not pass for an equal one. */
+  private void refuseReversedRange(SourceRows.Table rows) {
+    String from = options.range().from();
+    String to = options.range().to();
+    if (from != null && to != null && !rows.scan(new KeyRange(to, from)).next(1).isEmpty()) {
+      throw new ConfigurationException(
+          "--from " + from + " is above --to " + to + " in the source's order. Swap them.");
+    }
   }
 
   private void compare(Pair pair, long estimate, Findings findings) {
