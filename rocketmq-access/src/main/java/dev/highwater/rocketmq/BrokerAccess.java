@@ -16,6 +16,7 @@ import org.apache.rocketmq.client.ClientConfig;
 import org.apache.rocketmq.client.impl.MQClientManager;
 import org.apache.rocketmq.client.impl.factory.MQClientInstance;
 import org.apache.rocketmq.common.ServiceThread;
+import org.apache.rocketmq.logging.org.slf4j.LoggerFactory;
 import org.apache.rocketmq.remoting.RPCHook;
 import org.apache.rocketmq.remoting.RemotingClient;
 import org.apache.rocketmq.remoting.netty.NettyRemotingAbstract;
@@ -77,7 +78,16 @@ public final class BrokerAccess {
 
   /** Returns the hook to pass to a producer's or consumer's constructor. */
   public @Nullable RPCHook hook() {
+    startLogging();
     return signer;
+  }
+
+  /**
+   * A client's constructor would do this. But while one thread is at it, another's debug lines are
+   * kept, and then printed whatever the level.
+   */
+  private static synchronized void startLogging() {
+    LoggerFactory.getILoggerFactory();
   }
 
   /**
