@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.highwater.Change;
 import dev.highwater.Row;
 import dev.highwater.servers.LocalMySql;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -225,5 +227,52 @@ class MySqlValuesIT extends MySqlFixture {
     assertThat(target.query("select length(v) from t")).containsExactly("5242880", "5242880");
     assertThat(stopFor(source.upsert("3", Base64.getEncoder().encodeToString(new byte[33 << 20]))))
         .startsWith("SET GLOBAL max_allowed_packet");
+  }
+
+  @Test
+  void everyDigitOfANumberInADocumentArrives() {
+    long seed = 7;
+    Random random = new Random(seed);
+    List<String> numbers =
+        new ArrayList<>(
+            List.of(
+                "12345678901234567.89",
+                "-0.123456789012345678901234",
+                "123456789012345678901234567890",
+                "18446744073709551615",
+                "5.684341886080802e-14",
+                "1.7976931348623157e308",
+                "3e-300",
+                "1.5"));
+    random.doubles(200, -180, 180).forEach(each -> numbers.add(Double.toString(each)));
+    String document =
+        "{\"\": [true, null, {}], \"a'?\\\"😀\": {\"n\": [%s]}, \"then, by its length\": \"é\"}"
+            .formatted(String.join(", ", numbers));
+    SourceTable source = SourceTable.mysql("shop.t", "id:int", "doc:json", "note:text");
+    write(source.upsert("2", "1", "kept"), source.upsert("3", "1", "kept"));
+
+    // Rows with an unchanged column take an UPDATE.
+    assertThat(
+            write(
+                    source.upsert("1", document, "new"),
+                    source.upsert("2", document, Row.UNCHANGED),
+                    source.upsert("3", "[1]", Row.UNCHANGED),
+                    source.upsert("4", numbers.get(0), "bare"))
+                .refusals())
+        .isEmpty();
+
+    assertThat(target.query("select convert(doc using utf8mb4) from t order by id"))
+        .as("seed " + seed)
+        .map(MySqlValuesIT::withPlainNumbers)
+        .containsExactlyElementsOf(
+            Stream.of(document, document, "[1]", numbers.get(0))
+                .map(MySqlValuesIT::withPlainNumbers)
+                .toList());
+  }
+
+  private static String withPlainNumbers(String document) {
+    return Pattern.compile("\\d[\\d.eE+-]*")
+        .matcher(document)
+        .replaceAll(number -> new BigDecimal(number.group()).stripTrailingZeros().toString());
   }
 }

@@ -35,8 +35,6 @@ final class MySqlSlot {
   private static final Pattern TIME =
       Pattern.compile("(-?\\d{2,3}:\\d\\d:\\d\\d)(?:\\.(\\d*[1-9])?0*)?");
   private static final Pattern LABEL = Pattern.compile("'((?:[^'\\\\]|''|\\\\.)*+)'");
-  private static final Pattern JSON_TOKEN =
-      Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"|(-?\\d[\\d.eE+-]*+)");
 
   enum Sort {
     EXACT,
@@ -140,7 +138,9 @@ final class MySqlSlot {
                 + column.type()
                 + ", which cannot hold this "
                 + source.nativeName()
-                + " value exactly. Give the column a wider type, or a text type.");
+                + " value exactly. Give the column "
+                + (sort == Sort.LABELS ? "that label" : "a wider type")
+                + ", or a text type.");
       }
       return parameter;
     } catch (IllegalArgumentException e) {
@@ -183,14 +183,7 @@ final class MySqlSlot {
                   : labels.contains(value))
               ? value
               : null;
-      case JSON ->
-          fromMySql
-                  || JSON_TOKEN
-                      .matcher(value)
-                      .results()
-                      .allMatch(token -> token.group(1) == null || fitsJson(token.group(1)))
-              ? value
-              : null;
+      case JSON -> ExactJson.of(value, fromMySql);
       case TEXT -> text(asText(value));
     };
   }
@@ -282,15 +275,6 @@ final class MySqlSlot {
     long length =
         type.size() < 0 ? value.getBytes(UTF_8).length : value.codePointCount(0, value.length());
     return length > MySqlTypes.capacity(type) ? null : value;
-  }
-
-  private static boolean fitsJson(String token) {
-    return Rounding.number(token)
-        .filter(
-            number ->
-                (token.matches("-?\\d+") && number.toBigInteger().bitLength() < Long.SIZE)
-                    || !Rounding.alters(number, number.doubleValue()))
-        .isPresent();
   }
 
   /** Returns an expression whose text {@link #storedIdentity} takes. */

@@ -64,7 +64,7 @@ final class MySqlStoredRows implements StoredRows {
   }
 
   private static Likeness likeness(MySqlSlot slot) {
-    return slot.sort() == Sort.JSON ? Likeness.JSON_OF_DOUBLES : Likeness.NOTHING;
+    return slot.sort() == Sort.JSON ? Likeness.JSON : Likeness.NOTHING;
   }
 
   @Override

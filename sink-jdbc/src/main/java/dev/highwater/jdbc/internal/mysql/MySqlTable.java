@@ -193,7 +193,17 @@ final class MySqlTable implements TargetTable {
     List<String> assigned =
         Stream.concat(slots.stream().map(MySqlSlot::quoted), Stream.of(OwnColumns.VERSION))
             .toList();
-    for (List<Match> run : Packets.split(due, match -> cases(slots, List.of(match)))) {
+    List<Match> together = new ArrayList<>();
+    for (Match match : due) {
+      List<@Nullable Object> values = MySqlSlot.parameters(slots, match.write());
+      // A CASE may print a document and read it again.
+      if (values.stream().anyMatch(ExactJson.class::isInstance)) {
+        setAlone(sql, constants + kept, assigned, values, match);
+      } else {
+        together.add(match);
+      }
+    }
+    for (List<Match> run : Packets.split(together, match -> cases(slots, List.of(match)))) {
       String choice = " = case" + (" when " + rows.isOne() + " then ?").repeat(run.size()) + " end";
       sql.update(
           "update "
@@ -207,6 +217,24 @@ final class MySqlTable implements TargetTable {
           Packets.concat(cases(slots, run), keysOf(run)));
     }
     return due.size();
+  }
+
+  private void setAlone(
+      Sql sql,
+      String constants,
+      List<String> assigned,
+      List<@Nullable Object> values,
+      Match match) {
+    values.add(match.write().version().toBytes());
+    sql.update(
+        IntStream.range(0, assigned.size())
+            .mapToObj(i -> assigned.get(i) + " = " + Packets.place(values.get(i)))
+            .collect(
+                joining(
+                    ", ",
+                    "update " + rows.indexedTable() + " set " + constants,
+                    " where " + rows.isAnyOf(1))),
+        Packets.toBind(Stream.concat(values.stream(), match.key().parameters().stream())));
   }
 
   /** Returns the parameters of the CASEs, column by column. */

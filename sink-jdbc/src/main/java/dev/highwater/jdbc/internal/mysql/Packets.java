@@ -1,10 +1,11 @@
 package dev.highwater.jdbc.internal.mysql;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.highwater.jdbc.internal.Sql;
 import dev.highwater.spi.SinkException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -56,11 +57,24 @@ final class Packets {
   /** Runs {@code before VALUES (...), ... after} for all the rows. */
   static void insert(Sql sql, String before, List<List<@Nullable Object>> rows, String after) {
     for (List<List<@Nullable Object>> run : split(rows, row -> row)) {
-      String tuple = list(run.get(0).size());
       sql.update(
-          before + " values " + String.join(", ", Collections.nCopies(run.size(), tuple)) + after,
-          run.stream().flatMap(List::stream).toArray());
+          run.stream().map(Packets::tuple).collect(joining(", ", before + " values ", after)),
+          toBind(run.stream().flatMap(List::stream)));
     }
+  }
+
+  private static String tuple(List<@Nullable Object> row) {
+    return row.stream().map(Packets::place).collect(joining(", ", "(", ")"));
+  }
+
+  /** Returns what stands for a value in a statement. */
+  static String place(@Nullable Object value) {
+    return value instanceof ExactJson json ? json.expression() : "?";
+  }
+
+  /** Leaves out the values that their {@link #place} already holds. */
+  static Object[] toBind(Stream<?> values) {
+    return values.filter(value -> !(value instanceof ExactJson)).toArray();
   }
 
   /** Returns {@code (?, ?, ...)}. */
@@ -74,7 +88,7 @@ final class Packets {
 
   /** A server that gets too large a packet hangs up, which would look like an outage for ever. */
   static void check(Sql sql, String statement, @Nullable Object[] parameters) {
-    if (Stream.of(parameters).mapToLong(Packets::bound).sum() <= SAFE_BYTES) {
+    if (statement.length() + Stream.of(parameters).mapToLong(Packets::bound).sum() <= SAFE_BYTES) {
       return;
     }
     long size = statement.length() + Stream.of(parameters).mapToLong(Packets::size).sum();
@@ -118,6 +132,9 @@ final class Packets {
                           ? 3
                           : c >= 0x80 || "\0\n\r\\'\"\032".indexOf(c) >= 0 ? 2 : 1)
               .sum();
+    }
+    if (value instanceof ExactJson json) {
+      return json.expression().length();
     }
     return value instanceof byte[] bytes
         ? 2L * bytes.length + 12
