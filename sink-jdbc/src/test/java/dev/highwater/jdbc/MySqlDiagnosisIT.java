@@ -2,6 +2,8 @@ package dev.highwater.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.highwater.spi.Check;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -39,5 +41,42 @@ class MySqlDiagnosisIT extends MySqlFixture {
             findings(
                 sink().table("b.items", target.name() + ".others"), "test", "tables", items, other))
         .isEmpty();
+  }
+
+  @Test
+  void aColumnOfTheSourcesOwnTypeIsNotTooNarrow() {
+    target.execute("create table t (id int primary key, a text, b enum('x','y'), c blob)");
+    SourceTable same = SourceTable.mysql("shop.t", "id:int", "a:text", "b:enum('x','y')", "c:blob");
+
+    assertThat(warnings(sink(), "types", same)).isEmpty();
+    assertThat(warnings(sink(), "types", new SourceTable("public.t", "id:integer", "a:text")))
+        .hasSize(1);
+  }
+
+  @Test
+  void triggersThatTheUserCannotSeeAreNotCalledAbsent() {
+    String user = target.name();
+    target.execute(
+        "create table items (id int primary key)",
+        "create user " + user,
+        "grant select, insert, update, delete, create, alter on "
+            + target.name()
+            + ".* to "
+            + user);
+    try {
+      List<Check.Finding> found = warnings(sink().user(user), "hidden triggers", items);
+      assertThat(found).hasSize(1);
+      target.execute(found.get(0).fix().replace("Run: ", ""));
+      assertThat(warnings(sink().user(user), "hidden triggers", items)).isEmpty();
+    } finally {
+      target.execute("drop user " + user);
+    }
+  }
+
+  private static List<Check.Finding> warnings(JdbcSink sink, String check, SourceTable table) {
+    return sink.diagnose("test", List.of(table.schema)).stream()
+        .filter(verdict -> verdict.check().equals(check))
+        .flatMap(verdict -> verdict.findings().stream())
+        .toList();
   }
 }

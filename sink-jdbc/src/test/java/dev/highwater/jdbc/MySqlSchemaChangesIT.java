@@ -2,6 +2,7 @@ package dev.highwater.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.highwater.Change;
 import dev.highwater.Position;
@@ -11,6 +12,7 @@ import dev.highwater.spi.Outcome;
 import dev.highwater.spi.SinkException;
 import dev.highwater.spi.SinkSession;
 import dev.highwater.spi.SinkTransaction;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -196,5 +198,60 @@ class MySqlSchemaChangesIT extends MySqlFixture {
       transaction.commit();
     }
     assertThat(target.query("select count(*) from highwater_row_marks")).containsExactly("1");
+  }
+
+  @Test
+  void aColumnThatTakesTheCurrentTimeIsWidenedWithItsClauses() {
+    target.execute(
+        "create table t (id int primary key, v datetime default current_timestamp on update current_timestamp)");
+    write(with("datetime").upsert("1", "2024-01-01T00:00:00"));
+    write(with("datetime(3)").upsert("2", "2024-01-01T00:00:00.125"));
+    write(with("datetime(6)").upsert("3", "2024-01-01T00:00:00.000001"));
+
+    assertThat(rows()).endsWith("3|2024-01-01 00:00:00.000001");
+    assertThat(target.query("show create table t").get(0))
+        .containsIgnoringCase("DEFAULT CURRENT_TIMESTAMP(6) ON UPDATE CURRENT_TIMESTAMP(6)");
+  }
+
+  @Test
+  void aGrantOnTheDatabaseEndsAStopForIt() {
+    String user = target.name();
+    String scope = " on " + target.name() + ".* to " + user;
+    target.execute("create user " + user, "grant select, insert, update, delete, create" + scope);
+    try {
+      open(sink().user(user), "test");
+      write(with("int").upsert("1", "1"));
+      Change<Row> wider = with("bigint").upsert("2", "3000000000");
+      stopFor(wider);
+
+      target.execute("grant alter" + scope);
+
+      // Each of the pool's older sessions may fail once.
+      await()
+          .atMost(Duration.ofSeconds(60))
+          .ignoreException(SinkException.class)
+          .until(() -> write(wider).written() == 1);
+    } finally {
+      target.execute("drop user " + user);
+    }
+  }
+
+  @Test
+  void aValueThatAnOwnersColumnIsNotWidenedForNamesTheFix() {
+    target.execute(
+        "create table t (id int primary key, v tinytext character set latin1, w enum('a'))");
+    SourceTable table = SourceTable.mysql("shop.t", "id:int", "v:text", "w:enum('a','b')");
+
+    assertThat(
+            write(
+                    table.upsert("1", "x".repeat(300), "a"),
+                    table.upsert("2", "😀", "a"),
+                    table.upsert("3", "x", "b"))
+                .refusals())
+        .extracting(Outcome.Refusal::cause)
+        .satisfiesExactly(
+            cause -> assertThat(cause).contains("the source's type and character set"),
+            cause -> assertThat(cause).contains("the source's type and character set"),
+            cause -> assertThat(cause).contains("Give the column that label"));
   }
 }

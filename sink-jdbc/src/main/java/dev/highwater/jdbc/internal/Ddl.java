@@ -8,6 +8,9 @@ import java.util.Optional;
 
 /** One database's types and DDL. Only {@link #createSchema} does any I/O. */
 public interface Ddl {
+  /** Returns the database's name as a source's schema would give it. */
+  String dialect();
+
   String quote(String column);
 
   String quote(TableName table);

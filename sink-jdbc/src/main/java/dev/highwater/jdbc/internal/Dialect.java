@@ -26,6 +26,11 @@ public interface Dialect {
   /** Returns the way out of a row's failure, where the database's words do not show it. */
   Optional<String> adviceOn(SQLException failure);
 
+  /** Whether only a new session would notice that the cause of this failure is mended. */
+  default boolean spoilsSession(SQLException failure) {
+    return false;
+  }
+
   /** Gives a new transaction the settings on which the bookkeeping depends. */
   void begin(Sql sql);
 

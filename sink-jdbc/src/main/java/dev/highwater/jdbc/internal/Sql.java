@@ -37,6 +37,7 @@ public final class Sql implements AutoCloseable {
   private boolean restoreAutoCommit;
   private boolean committed;
   private boolean keep;
+  private boolean spoilt;
 
   private Sql(Connection connection, Dialect dialect) {
     this.connection = connection;
@@ -191,7 +192,9 @@ public final class Sql implements AutoCloseable {
       }
       throw new SinkException(
           e.kind(),
-          e.getMessage() + "\nOr run this as a user who may: " + script(statements),
+          e.getMessage()
+              + "\nWriting resumes once Highwater, or any user, has run: "
+              + script(statements),
           e.getCause());
     }
   }
@@ -253,6 +256,10 @@ public final class Sql implements AutoCloseable {
       } else if (!committed) {
         connection.rollback();
       }
+      if (spoilt) {
+        // The next statement fails, which tells the pool.
+        connection.abort(Runnable::run);
+      }
       while (!cleanUps.isEmpty()) {
         try (Statement statement = connection.createStatement()) {
           statement.execute(cleanUps.pop());
@@ -270,6 +277,7 @@ public final class Sql implements AutoCloseable {
     try {
       return call.run();
     } catch (SQLException e) {
+      spoilt |= dialect.spoilsSession(e);
       throw dialect.explain(e);
     }
   }

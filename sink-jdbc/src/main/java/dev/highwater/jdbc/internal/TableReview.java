@@ -38,6 +38,7 @@ final class TableReview {
   private final Set<Finding> denied = new LinkedHashSet<>();
   private final Set<Finding> unfit = new LinkedHashSet<>();
   private final Set<Finding> interfering = new LinkedHashSet<>();
+  private final Set<Finding> blind = new LinkedHashSet<>();
   private final Set<Finding> lacking = new LinkedHashSet<>();
   private final Set<Finding> narrow = new LinkedHashSet<>();
   private final Set<Finding> frozen = new LinkedHashSet<>();
@@ -129,6 +130,9 @@ final class TableReview {
         stored.map(entry -> registry.histories(sql, entry)).orElse(Map.of());
     TableRegistry.Entry entry = entryFor(schema, shape, stored);
     compareColumns(schema, target, shape, types, entry, histories);
+    if (!entry.created()) {
+      blind.addAll(probe.toSeeTriggers(sql, target));
+    }
 
     Alteration alteration = new Alteration(ddl, schema, target, shape, entry, histories);
     alteration.addColumns(types, options.softDeletes());
@@ -215,9 +219,20 @@ final class TableReview {
   private boolean staysUnfit(
       TableShape.Attribute column, String type, ColumnHistory history, TableSchema schema) {
     String text = ddl.text(List.of(type), schema.key().contains(column.name()));
-    return !ddl.holds(column.type(), type)
+    return !isAsInSource(column, schema)
+        && !ddl.holds(column.type(), type)
         && !ddl.holds(column.type(), text)
         && history.types().stream().noneMatch(seen -> ddl.holds(column.type(), seen));
+  }
+
+  /** The type that Highwater would choose may be wider than the source's own. */
+  private boolean isAsInSource(TableShape.Attribute column, TableSchema schema) {
+    return schema.dialect().equals(ddl.dialect())
+        && schema.fields().stream()
+            .anyMatch(
+                field ->
+                    field.name().equals(column.name())
+                        && field.type().nativeName().equals(column.type()));
   }
 
   /** Takes whether the source's shapes were known. */
@@ -226,6 +241,9 @@ final class TableReview {
     verdicts.add(Verdict.of("permissions", Level.PROBLEM, List.copyOf(denied)));
     verdicts.add(Verdict.of("tables", Level.PROBLEM, List.copyOf(unfit)));
     verdicts.add(Verdict.of("foreign keys and triggers", Level.PROBLEM, List.copyOf(interfering)));
+    if (!blind.isEmpty()) {
+      verdicts.add(Verdict.of("hidden triggers", Level.WARNING, List.copyOf(blind)));
+    }
     if (compared) {
       verdicts.add(Verdict.of("columns", Level.WARNING, List.copyOf(lacking)));
       verdicts.add(Verdict.of("types", Level.WARNING, List.copyOf(narrow)));

@@ -23,4 +23,8 @@ public interface TargetProbe {
   List<Finding> toWrite(Sql sql, TableName table);
 
   List<Finding> toAlter(Sql sql, TableName table);
+
+  default List<Finding> toSeeTriggers(Sql sql, TableName table) {
+    return List.of();
+  }
 }

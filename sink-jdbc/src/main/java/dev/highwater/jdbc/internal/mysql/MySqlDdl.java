@@ -20,6 +20,11 @@ final class MySqlDdl implements Ddl {
   }
 
   @Override
+  public String dialect() {
+    return "mysql";
+  }
+
+  @Override
   public String quote(String column) {
     return Server.quote(column);
   }
@@ -102,7 +107,14 @@ final class MySqlDdl implements Ddl {
     if (widest(column.type(), type).isEmpty()) {
       return modify(table) + column(column.name(), type, column.clauses().contains(" NOT NULL"));
     }
-    return modify(table) + quote(column.name()) + " " + type + column.clauses();
+    // CURRENT_TIMESTAMP must have the column's precision.
+    String clauses =
+        column
+            .clauses()
+            .replaceAll(
+                "(?i)( (?:DEFAULT|ON UPDATE) CURRENT_TIMESTAMP)(?:\\(\\d?\\))?",
+                "$1(" + NativeType.parse(type).sizeOr(0) + ")");
+    return modify(table) + quote(column.name()) + " " + type + clauses;
   }
 
   @Override

@@ -61,6 +61,12 @@ public final class MySqlDialect implements Dialect {
     return MySqlFailures.adviceOn(failure);
   }
 
+  /** A session keeps the privileges on its database that it began with. */
+  @Override
+  public boolean spoilsSession(SQLException failure) {
+    return MySqlFailures.lacksPrivilege(failure);
+  }
+
   @Override
   public void begin(Sql sql) {
     sql.execute(SAVE);

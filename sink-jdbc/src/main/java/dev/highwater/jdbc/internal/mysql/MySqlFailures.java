@@ -17,6 +17,9 @@ final class MySqlFailures {
           1020, 1205, 1213, 1412, 1317, 1969, 3024, 1290, 1792, 1836);
 
   private static final int DUPLICATE = 1062;
+  private static final int WRONG_VALUE = 1366;
+  private static final int TOO_LONG = 1406;
+  private static final String GRANT = "Grant that to the target's user.";
   private static final int NO_SAVEPOINT = 1305;
 
   private MySqlFailures() {}
@@ -42,9 +45,16 @@ final class MySqlFailures {
   }
 
   static Optional<String> adviceOn(SQLException failure) {
-    return failure.getErrorCode() == DUPLICATE
-        ? Optional.of(Dialect.ON_DUPLICATE)
-        : Optional.empty();
+    return switch (failure.getErrorCode()) {
+      case DUPLICATE -> Optional.of(Dialect.ON_DUPLICATE);
+      case TOO_LONG, WRONG_VALUE ->
+          Optional.of("Give the column the source's type and character set.");
+      default -> Optional.empty();
+    };
+  }
+
+  static boolean lacksPrivilege(SQLException failure) {
+    return GRANT.equals(fix(failure));
   }
 
   private static @Nullable String fix(SQLException failure) {
@@ -54,7 +64,7 @@ final class MySqlFailures {
     }
     return switch (failure.getErrorCode()) {
       case 1045, 1130, 1698 -> "Check the target's user and password.";
-      case 1044, 1142, 1143, 1227, 1370 -> "Grant that to the target's user.";
+      case 1044, 1142, 1143, 1227, 1370 -> GRANT;
       case 1049 -> "Create that database, or correct the target's URL.";
       case 1665 -> "Run: SET GLOBAL binlog_format = 'ROW'; and restart the sink.";
       default -> null;

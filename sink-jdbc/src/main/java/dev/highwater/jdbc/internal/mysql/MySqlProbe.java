@@ -84,6 +84,11 @@ record MySqlProbe(String consumer, MirrorOptions options) implements TargetProbe
     return grant(sql, lacking(sql, ALTERING, table), Server.quote(table));
   }
 
+  @Override
+  public List<Finding> toSeeTriggers(Sql sql, TableName table) {
+    return grant(sql, lacking(sql, List.of("TRIGGER"), table), Server.quote(table));
+  }
+
   private static List<String> lacking(Sql sql, List<String> privileges, TableName table) {
     Grants grants = Grants.of(sql);
     return privileges.stream().filter(privilege -> !grants.allows(privilege, table)).toList();

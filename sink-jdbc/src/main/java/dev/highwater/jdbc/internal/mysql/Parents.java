@@ -102,7 +102,7 @@ final class Parents {
                             + first.name()
                             + " needs a row in "
                             + first.parent()
-                            + " that is not there. The change lands once it is."));
+                            + " that is not there. The change lands once it is. If that row waits for this one in turn, drop the foreign key."));
       }
     }
     return causes;

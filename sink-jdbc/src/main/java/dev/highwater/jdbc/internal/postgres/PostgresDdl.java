@@ -10,6 +10,11 @@ import java.util.Optional;
 /** PostgreSQL's DDL. */
 final class PostgresDdl implements Ddl {
   @Override
+  public String dialect() {
+    return "postgresql";
+  }
+
+  @Override
   public String quote(String column) {
     return Names.quote(column);
   }

@@ -257,7 +257,7 @@ final class PostgresTable implements TargetTable {
               + key.name()
               + " needs a row in "
               + key.parent()
-              + " that is not there. The change lands once it is.";
+              + " that is not there. The change lands once it is. If that row waits for this one in turn, drop the foreign key.";
       sql.query(
               "select u.place from "
                   + source.relation()
