@@ -187,7 +187,7 @@ final class DebeziumRows implements PeerMessage.Rows {
       named.put(columns.get(0), messageKey.value());
     }
     // Outside its replica identity, PostgreSQL's old row holds stand-ins that look like values.
-    boolean doubtful = !named.isEmpty() && old.hasFillerIn(columns);
+    boolean doubtful = old.hasFillerIn(columns) && (!named.isEmpty() || old.hasValueOutsideKey());
     Key key =
         (doubtful ? Optional.<Key>empty() : old.key())
             .or(() -> layout.key(named, allowance))
@@ -233,7 +233,7 @@ final class DebeziumRows implements PeerMessage.Rows {
             + table
             + ", but carries no key, as when the source table's REPLICA IDENTITY does not cover one.\nGive the source table a primary key, or run: ALTER TABLE "
             + table
-            + " REPLICA IDENTITY FULL; and have the producer send each message's key.");
+            + " REPLICA IDENTITY FULL; and have the producer send each message's key. If the identity is FULL already, declare the producer's replica.identity as full.");
   }
 
   /** A truncate has no message key, so the key is that of the table's other messages. */

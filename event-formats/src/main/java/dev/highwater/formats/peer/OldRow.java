@@ -67,7 +67,7 @@ record OldRow(
     return database == Database.MYSQL || producer.choice(Producer.IDENTITY).equals("full");
   }
 
-  private boolean hasValueOutsideKey() {
+  boolean hasValueOutsideKey() {
     return cells.keySet().stream()
         .anyMatch(name -> !layout.schema().key().contains(name) && !isFiller(name));
   }

@@ -91,6 +91,7 @@ public final class PeerDecoder {
 
   private static boolean isCanal(Map<String, @Nullable Object> message) {
     return message.get("type") instanceof String type
+        && message.keySet().stream().noneMatch(Facts::isFact)
         && (message.get("isDdl") instanceof Boolean
             || (CanalRows.TYPES.contains(type) && message.get("data") instanceof List));
   }
@@ -98,13 +99,20 @@ public final class PeerDecoder {
   private PeerMessage canal(Map<String, @Nullable Object> message, Delivery.Label label) {
     if (CanalRows.TYPES.contains(String.valueOf(message.get("type")))
         && !Boolean.TRUE.equals(message.get("isDdl"))) {
+      if (isNone(message.get("data")) && !isNone(message.get("old"))) {
+        throw new Refusal("it holds rows in its old, and none in its data.");
+      }
       return new CanalRows(layouts, label, message);
     }
-    if (message.get("data") instanceof List<?> rows && !rows.isEmpty()) {
+    if (!isNone(message.get("data"))) {
       throw new Refusal(
           "it holds rows, but its type is none of INSERT, UPDATE, DELETE and INIT, or it has isDdl set.");
     }
     return Signals.ofCanal(message);
+  }
+
+  private static boolean isNone(@Nullable Object rows) {
+    return rows == null || (rows instanceof List<?> list && list.isEmpty());
   }
 
   private PeerMessage envelope(

@@ -136,6 +136,10 @@ class CanalTest {
   void rowsUnderAnUnknownTypeAreRefusedAndAQueryHasNone() throws Exception {
     assertThatThrownBy(() -> messages.read(message("insert", "text", "[{'id':'1'}]", "null")))
         .hasMessageContaining("none of INSERT, UPDATE, DELETE and INIT");
+    assertThatThrownBy(() -> messages.read(message("UPSERT", "text", "{'id':'1'}", "null")))
+        .hasMessageContaining("none of INSERT");
+    assertThatThrownBy(() -> messages.read(message("DELETE", "text", "[]", "[{'id':'1'}]")))
+        .hasMessageContaining("none in its data");
     assertThat(messages.read(message("QUERY", "text", "null", "null"))).isEqualTo(Signals.QUIET);
   }
 }

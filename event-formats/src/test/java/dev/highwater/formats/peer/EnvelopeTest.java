@@ -94,6 +94,18 @@ class EnvelopeTest {
   }
 
   @Test
+  void aDeleteWhoseKeyMayBeFillerIsNotGuessedAtWhenItsMessageHasNoKey() throws Exception {
+    String byName = typed(NAME, envelope(POSTGRES, "d", "{'id':0,'name':'a'}", "null"));
+    assertThatThrownBy(() -> new Messages().configuredKey("id").told(byName))
+        .hasMessageContaining("replica.identity");
+    assertThat(new Messages().configuredKey("id").declaring("replica.identity=full").told(byName))
+        .startsWith("DELETE public.t(id=0)");
+
+    String byId = typed(NAME, envelope(POSTGRES, "d", "{'id':0,'name':''}", "null"));
+    assertThat(new Messages().configuredKey("id").told(byId)).startsWith("DELETE public.t(id=0)");
+  }
+
+  @Test
   void theKeyIsTheConfiguredOneThenTheMessagesThenTheTargets() throws Exception {
     String insert = typed(NAME, envelope(POSTGRES, "c", "null", ROW));
     assertThat(messages.key("order-17").told(insert)).contains("(id=1)");

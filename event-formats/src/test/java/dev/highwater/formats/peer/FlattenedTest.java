@@ -163,4 +163,10 @@ class FlattenedTest {
     assertThatThrownBy(() -> messages.told("{'id':1,'__v':'','__table':'t','__schema':'public'}"))
         .hasMessageContaining("is not a number");
   }
+
+  @Test
+  void aRowWithCanalsColumnNamesIsStillARow() throws Exception {
+    assertThat(messages.read("{'id':1,'type':'INSERT','data':[],'__op':'c','__table':'t'}"))
+        .isInstanceOf(DebeziumRows.class);
+  }
 }
