@@ -26,6 +26,7 @@ public final class TableSchema {
   private final List<String> key;
   private final Map<String, Integer> indexes = new HashMap<>();
   private final boolean inferred;
+  private final boolean fromOtherProducer;
   private final int hash;
 
   /**
@@ -35,13 +36,19 @@ public final class TableSchema {
    * @param key the columns that identify a row
    */
   public TableSchema(String dialect, TableName name, List<Field> fields, List<String> key) {
-    this(dialect, name, fields, key, false);
+    this(dialect, name, fields, key, false, false);
   }
 
   private TableSchema(
-      String dialect, TableName name, List<Field> fields, List<String> key, boolean inferred) {
+      String dialect,
+      TableName name,
+      List<Field> fields,
+      List<String> key,
+      boolean inferred,
+      boolean fromOtherProducer) {
     this.dialect = dialect;
     this.inferred = inferred;
+    this.fromOtherProducer = fromOtherProducer;
     this.name = name;
     this.fields = List.copyOf(fields);
     this.key = List.copyOf(key);
@@ -82,7 +89,7 @@ public final class TableSchema {
 
   /** Returns the same schema, marked as {@linkplain #isInferred inferred}. */
   public TableSchema asInferred() {
-    return new TableSchema(dialect, name, fields, key, true);
+    return new TableSchema(dialect, name, fields, key, true, fromOtherProducer);
   }
 
   /**
@@ -91,6 +98,16 @@ public final class TableSchema {
    */
   public boolean isInferred() {
     return inferred;
+  }
+
+  /** Returns the same schema, marked as {@linkplain #isFromOtherProducer another producer's}. */
+  public TableSchema asOtherProducers() {
+    return new TableSchema(dialect, name, fields, key, inferred, true);
+  }
+
+  /** Whether it is not the agent's, so that no backfill restores what a sink gives up. */
+  public boolean isFromOtherProducer() {
+    return fromOtherProducer;
   }
 
   /** Returns the column's place among the fields, or -1. */
@@ -104,6 +121,7 @@ public final class TableSchema {
         || (other instanceof TableSchema that
             && hash == that.hash
             && inferred == that.inferred
+            && fromOtherProducer == that.fromOtherProducer
             && dialect.equals(that.dialect)
             && name.equals(that.name)
             && fields.equals(that.fields)

@@ -281,4 +281,41 @@ class ApplyIT {
     assertThatThrownBy(() -> pipeline().mirror("*.*").apply(overtaken))
         .hasMessageContaining("Another process");
   }
+
+  @Test
+  void changesUnderAnOldKeyLandBeforeTheTableTakesTheNew() throws Exception {
+    Applied result =
+        mirror(
+            canal("INSERT", "1", "a", "2", "b"),
+            canal("INSERT", "2", "c").replace("[\"id\"]", "[\"id\",\"name\"]"));
+
+    assertThat(target.query(PeerEvents.ROWS + ", name")).containsExactly("1|a", "2|b", "2|c");
+    assertThat(result.warnings()).singleElement().asString().contains("shop.items was set up anew");
+  }
+
+  @Test
+  void aNewKeyNeverEmptiesATableThatNoBackfillWouldFill() throws Exception {
+    mirror(canal("INSERT", "1", "a"));
+    String renamed = canal("INSERT", "2", "b").replace("\"id\"", "\"uid\"");
+
+    assertThatThrownBy(() -> mirror(renamed)).hasMessageContaining("rename or fill those columns");
+    target.execute("ALTER TABLE shop.items RENAME id TO uid");
+    mirror(renamed);
+
+    assertThat(target.query("SELECT uid, name FROM shop.items ORDER BY uid"))
+        .containsExactly("1|a", "2|b");
+  }
+
+  @Test
+  void aTableThatWasDroppedIsReportedUnlessASnapshotFillsIt() throws Exception {
+    assertThat(mirror(canal("INSERT", "1", "a")).warnings()).isEmpty();
+    target.execute("DROP TABLE shop.items");
+    assertThat(mirror(canal("INIT", "1", "a")).warnings()).isEmpty();
+    target.execute("DROP TABLE shop.items");
+
+    assertThat(mirror(canal("INSERT", "2", "b")).warnings()).hasSize(1);
+    try (RemoteControl control = pipeline().mirror("*.*").from(new MemoryFeed(1, 1)).attach()) {
+      assertThat(control.losses()).singleElement().asString().contains("verify --repair");
+    }
+  }
 }

@@ -43,7 +43,7 @@ final class Layout {
     List<TableSchema.Field> fields = new ArrayList<>();
     columns.forEach(
         (name, codec) -> fields.add(new TableSchema.Field(JsonTree.name(name), codec.type())));
-    TableSchema declared = new TableSchema(dialect, table, fields, key);
+    TableSchema declared = new TableSchema(dialect, table, fields, key).asOtherProducers();
     this.schema = inferred ? declared.asInferred() : declared;
     this.columns = columns;
     this.codecs = List.copyOf(columns.values());

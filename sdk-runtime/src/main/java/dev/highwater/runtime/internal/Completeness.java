@@ -67,12 +67,19 @@ final class Completeness {
     List.copyOf(tables.keySet()).forEach(table -> set(table, new Name(SEEN, queue), null));
   }
 
-  /** A table that was made anew holds none of what arrived before. */
-  void writesTo(TableName table, String targetTableId) {
-    if (!targetTableId.equals(notesOf(table).get(TARGET_ID))) {
-      forget(table, kind -> true);
-      set(table, TARGET_ID, targetTableId);
+  /**
+   * A table that was made anew holds none of what arrived before.
+   *
+   * @return whether it replaces one
+   */
+  boolean writesTo(TableName table, String targetTableId) {
+    String former = notesOf(table).get(TARGET_ID);
+    if (targetTableId.equals(former)) {
+      return false;
     }
+    forget(table, kind -> true);
+    set(table, TARGET_ID, targetTableId);
+    return former != null;
   }
 
   Map<TableName, String> targetTableIds() {

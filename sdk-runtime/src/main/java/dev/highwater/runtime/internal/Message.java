@@ -8,6 +8,7 @@ import dev.highwater.formats.Event;
 import dev.highwater.formats.Link;
 import dev.highwater.formats.MessageDecoder;
 import dev.highwater.formats.UnreadableMessageException;
+import dev.highwater.formats.peer.Clues;
 import dev.highwater.formats.peer.PeerMessage;
 import dev.highwater.spi.Delivery;
 import java.util.List;
@@ -70,6 +71,12 @@ record Message(
       return List.of(begin.schema());
     }
     return event instanceof Event.Reshaped reshaped ? List.of(reshaped.schema()) : List.of();
+  }
+
+  boolean isOfPeersSnapshot() {
+    return peer instanceof Peer.Decoded decoded
+        && decoded.clues() != null
+        && decoded.clues().kind() == Clues.Kind.SNAPSHOT;
   }
 
   /** Returns what to park, so that this can be tried again. */

@@ -10,6 +10,7 @@ import dev.highwater.Row;
 import dev.highwater.TableName;
 import dev.highwater.TableSchema;
 import dev.highwater.spi.Dedupe;
+import dev.highwater.spi.Delivery;
 import dev.highwater.spi.KnownTable;
 import dev.highwater.spi.Outcome;
 import dev.highwater.spi.ParkedChange;
@@ -87,22 +88,22 @@ final class MirrorStage implements Stage {
 
   @Override
   public void prepare(List<Message> messages) {
-    List<TableSchema> schemas = new ArrayList<>();
-    messages.forEach(message -> schemas.addAll(message.schemas()));
     // A shape that comes back is prepared again, so that the sink knows which was the last.
     Map<TableName, TableSchema> latest = new HashMap<>();
     Map<TableName, SinkException> stops = new LinkedHashMap<>();
-    for (TableSchema schema : schemas) {
-      if (!schema.equals(latest.put(schema.name(), schema))
-          && plan.mirrors(schema.name())
-          && !stops.containsKey(schema.name())) {
-        try {
-          prepare(schema);
-        } catch (SinkException e) {
-          if (e.kind() == SinkException.Kind.PASSING) {
-            throw e;
+    for (Message message : messages) {
+      for (TableSchema schema : message.schemas()) {
+        if (!schema.equals(latest.put(schema.name(), schema))
+            && plan.mirrors(schema.name())
+            && !stops.containsKey(schema.name())) {
+          try {
+            prepare(schema, message.isOfPeersSnapshot() ? null : message.delivery().label());
+          } catch (SinkException e) {
+            if (e.kind() == SinkException.Kind.PASSING) {
+              throw e;
+            }
+            stops.put(schema.name(), e);
           }
-          stops.put(schema.name(), e);
         }
       }
     }
@@ -115,15 +116,28 @@ final class MirrorStage implements Stage {
   }
 
   private void prepare(TableSchema schema) {
+    prepare(schema, Delivery.Label.NONE);
+  }
+
+  /** Takes the label of the message that asks for it, or null if that brings the rows anew. */
+  private void prepare(TableSchema schema, Delivery.@Nullable Label label) {
     String id = resources.target().prepare(schema);
-    if (!id.equals(tableIds.get(schema.name()))) {
-      resources.write(
-          ledger -> {
-            ledger.lockNotes();
-            new Completeness(MIRROR, ledger).writesTo(schema.name(), id);
-          });
-      tableIds.put(schema.name(), id);
+    if (id.equals(tableIds.get(schema.name()))) {
+      return;
     }
+    List<PeerNotes.News> losses = new ArrayList<>();
+    resources.write(
+        ledger -> {
+          ledger.lockNotes();
+          boolean renewed = new Completeness(MIRROR, ledger).writesTo(schema.name(), id);
+          if (renewed && schema.isFromOtherProducer() && label != null) {
+            PeerNotes notes = PeerNotes.read(ledger, label.topic());
+            notes.renewed(schema.name(), label.storedAt());
+            losses.addAll(notes.save(ledger, true));
+          }
+        });
+    losses.forEach(loss -> health.lost(loss.text(), loss.hole()));
+    tableIds.put(schema.name(), id);
   }
 
   @Override

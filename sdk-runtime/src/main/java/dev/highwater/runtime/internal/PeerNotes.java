@@ -1,5 +1,6 @@
 package dev.highwater.runtime.internal;
 
+import dev.highwater.TableName;
 import dev.highwater.spi.Ledger;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -107,6 +108,16 @@ final class PeerNotes {
 
   void unfollowed(String warning, long storedAt) {
     lose(DDL, warning, storedAt);
+  }
+
+  void renewed(TableName table, long storedAt) {
+    lose(
+        DDL,
+        "The mirror of "
+            + table
+            + " was set up anew, as after a change of its key, or of its table or columns in the target. It may lack earlier changes, and no backfill follows another producer."
+            + WAY_OUT,
+        storedAt);
   }
 
   private void lose(String kind, String text, long storedAt) {

@@ -1,10 +1,13 @@
 package dev.highwater.runtime.internal;
 
+import dev.highwater.TableName;
+import dev.highwater.TableSchema;
 import dev.highwater.spi.Checkpoint;
 import dev.highwater.spi.Feed;
 import dev.highwater.spi.Ledger;
 import dev.highwater.spi.SinkTransaction;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -80,6 +83,34 @@ final class StageReader {
 
   Result read(String queue, List<Message> messages) {
     List<Message> batch = decoding.decode(messages, stage);
+    while (true) {
+      int count = countUnderOneKey(batch);
+      Result result = readDecoded(queue, batch.subList(0, count));
+      if (count == batch.size() || result.verdict() != Feed.Verdict.DONE) {
+        return result;
+      }
+      batch = batch.subList(count, batch.size());
+    }
+  }
+
+  /**
+   * Changes under a table's old key must land before it gets the new one. After that they are left
+   * to a backfill, which only the agent has.
+   */
+  private static int countUnderOneKey(List<Message> batch) {
+    Map<TableName, List<String>> keys = new HashMap<>();
+    for (int i = 0; i < batch.size(); i++) {
+      if (batch.get(i).peer() instanceof Peer.Decoded decoded && !decoded.changes().isEmpty()) {
+        TableSchema schema = decoded.changes().get(0).origin().schema();
+        if (!keys.computeIfAbsent(schema.name(), unused -> schema.key()).equals(schema.key())) {
+          return i;
+        }
+      }
+    }
+    return batch.size();
+  }
+
+  private Result readDecoded(String queue, List<Message> batch) {
     stage.prepare(batch);
     Setback setback = null;
     while (true) {

@@ -26,6 +26,7 @@ final class Alteration {
   private boolean changesSorts;
   private boolean outdated;
   private boolean needsPerson;
+  private boolean empties;
 
   Alteration(
       Ddl ddl,
@@ -128,6 +129,7 @@ final class Alteration {
       }
       if (!key.stream().allMatch(shape::has) || !rowsFit.getAsBoolean()) {
         statements.add("DELETE FROM " + ddl.quote(target));
+        empties = true;
       }
       if (former.isPresent() || shape.primaryKey().isEmpty()) {
         clauses.add("ADD PRIMARY KEY (" + ddl.quote(key) + ")");
@@ -219,6 +221,11 @@ final class Alteration {
 
   boolean isOutdated() {
     return outdated;
+  }
+
+  /** Whether the statements remove all rows. */
+  boolean empties() {
+    return empties;
   }
 
   /** Whether the statements change the key of a table that is someone else's. */

@@ -112,19 +112,11 @@ final class TableSetup {
         registry.save(sql, entry, column.getKey(), column.getValue());
       }
     }
-    if (alteration.needsPerson()) {
-      throw stop(
-          sql,
-          "The key of "
-              + schema.name()
-              + " is now ("
-              + String.join(", ", schema.key())
-              + "), and Highwater does not change the key of "
-              + target
-              + ", which it did not create. A backfill follows once you have",
-          alteration.statements());
-    }
+    stopForNewKey(sql, schema, target, alteration);
     run(sql, target, alteration.statements());
+    if (schema.isFromOtherProducer()) {
+      warnOfOlderRows(target, alteration);
+    }
     if (!entry.formerKey().isEmpty()) {
       registry.forgetFormerKey(sql, entry);
     }
@@ -143,6 +135,53 @@ final class TableSetup {
         alteration.isOutdated(),
         alteration.standIns(),
         before.keySet().stream().filter(name -> !types.containsKey(name)).sorted().toList());
+  }
+
+  private static void stopForNewKey(
+      Sql sql, TableSchema schema, TableName target, Alteration alteration) {
+    String news =
+        "The key of " + schema.name() + " is now (" + String.join(", ", schema.key()) + "), and ";
+    if (schema.isFromOtherProducer() && alteration.empties()) {
+      throw stop(
+          sql,
+          news
+              + "the rows of "
+              + target
+              + " do not fit that. To keep them, rename or fill those columns as the source did. Or give them up, since no backfill follows another producer: writing resumes once you have",
+          alteration.statements());
+    }
+    if (alteration.needsPerson()) {
+      throw stop(
+          sql,
+          news
+              + "Highwater does not change the key of "
+              + target
+              + ", which it did not create. "
+              + (schema.isFromOtherProducer() ? "Writing resumes" : "A backfill follows")
+              + " once you have",
+          alteration.statements());
+    }
+  }
+
+  /** Behind the agent, a backfill sees to both. */
+  private static void warnOfOlderRows(TableName target, Alteration alteration) {
+    if (!alteration.added().isEmpty()) {
+      LOG.warn(
+          "The older rows of {} hold NULL in {}. If the source gave them values, by a default or a rename, run highwater verify --repair.",
+          target,
+          String.join(", ", alteration.added()));
+    }
+    if (alteration.changesSorts()) {
+      alteration
+          .standIns()
+          .forEach(
+              (column, type) ->
+                  LOG.warn(
+                      "{}.{} is now text, which holds its old values and its new ones. Once they are alike, change it to {} yourself.",
+                      target,
+                      column,
+                      type));
+    }
   }
 
   private void refuseOwnSource(Sql sql, TableSchema schema, TableName target) {
