@@ -11,9 +11,12 @@ import dev.highwater.rocketmq.BrokerAccess;
 import dev.highwater.runtime.Highwater;
 import dev.highwater.runtime.Pipeline;
 import dev.highwater.runtime.RocketMq;
+import dev.highwater.runtime.internal.rocketmq.RocketMqSession;
 import dev.highwater.servers.BrokerOptions;
 import dev.highwater.servers.EmbeddedBroker;
 import dev.highwater.servers.LocalBroker;
+import dev.highwater.spi.Delivery;
+import dev.highwater.spi.Feed;
 import dev.highwater.spi.Sequence;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,8 +26,12 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
@@ -84,6 +91,10 @@ class RocketMqPipelineIT extends SinkFixture {
   }
 
   private void createTopic(BrokerAccess broker) throws Exception {
+    createTopic(broker, 2);
+  }
+
+  private void createTopic(BrokerAccess broker, int queues) throws Exception {
     stopProducer();
     producer = new DefaultMQProducer("test", broker.hook());
     producer.setInstanceName(UUID.randomUUID().toString());
@@ -92,7 +103,7 @@ class RocketMqPipelineIT extends SinkFixture {
     producer.setMqClientApiTimeout(20_000);
     broker.configure(producer);
     producer.start();
-    producer.createTopic(EmbeddedBroker.CLUSTER, topic, 2, Map.of());
+    producer.createTopic(EmbeddedBroker.CLUSTER, topic, queues, Map.of());
   }
 
   /** Sends the ids in turn to the two queues. */
@@ -228,5 +239,58 @@ class RocketMqPipelineIT extends SinkFixture {
         "-----BEGIN CERTIFICATE-----\n"
             + Base64.getMimeEncoder().encodeToString(encoded)
             + "\n-----END CERTIFICATE-----\n");
+  }
+
+  /** Notes the number of each queue that it starts or gets a batch of, and waits at a gate. */
+  private static final class Taker implements Feed.Receiver {
+    final List<String> events = new CopyOnWriteArrayList<>();
+    final CompletableFuture<Feed.Verdict> gate = new CompletableFuture<>();
+
+    @Override
+    public OptionalLong startOf(String queue, LongSupplier acknowledged) {
+      events.add("start " + queue.charAt(queue.length() - 1));
+      return OptionalLong.of(0);
+    }
+
+    @Override
+    public Feed.Verdict receive(String queue, List<Delivery> batch) {
+      batch.forEach(delivery -> events.add("offset " + delivery.offset()));
+      return gate.join();
+    }
+
+    @Override
+    public void trouble(String cause) {}
+  }
+
+  @Test
+  void aQueueThatWasTooBusyToBeHandedOverIsReadAgainWhenItsTakerLeaves() throws Exception {
+    BrokerAccess broker = BrokerAccess.at(server.nameServer());
+    createTopic(broker, 4);
+    List<MessageQueue> queues =
+        producer.fetchPublishMessageQueues(topic).stream().sorted().toList();
+    MessageQueue last = queues.get(3);
+    Taker stays = new Taker();
+    Taker leaves = new Taker();
+    leaves.gate.complete(Feed.Verdict.DONE);
+    try (Feed.Session first = new RocketMqSession(broker, List.of(topic), topic, "a")) {
+      first.subscribe(stays, true);
+      producer.send(new Message(topic, new byte[1]), last);
+      patiently().until(() -> stays.events.containsAll(List.of("start 2", "offset 0")));
+      try (Feed.Session second = new RocketMqSession(broker, List.of(topic), topic, "b")) {
+        second.subscribe(leaves, true);
+        patiently().until(() -> leaves.events.contains("start 2"));
+        producer.send(new Message(topic, new byte[1]), queues.get(2));
+        patiently().until(() -> leaves.events.contains("offset 0"));
+        stays.events.clear();
+      }
+      patiently().until(() -> stays.events.contains("start 2"));
+
+      stays.gate.complete(Feed.Verdict.DONE);
+      producer.send(new Message(topic, new byte[1]), last);
+
+      patiently().until(() -> stays.events.contains("offset 1"));
+    } finally {
+      stays.gate.complete(Feed.Verdict.DONE);
+    }
   }
 }

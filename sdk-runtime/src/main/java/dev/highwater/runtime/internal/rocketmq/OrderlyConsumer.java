@@ -32,6 +32,7 @@ final class OrderlyConsumer implements AutoCloseable, MessageListenerOrderly {
   private final DefaultMQPushConsumer consumer;
   private final TargetOffsets offsets;
   private final BrokerWatch watch;
+  private final HandOvers handOvers;
   private final ScheduledExecutorService background =
       Executors.newSingleThreadScheduledExecutor(
           work -> new Thread(work, "highwater-broker-watch"));
@@ -54,12 +55,13 @@ final class OrderlyConsumer implements AutoCloseable, MessageListenerOrderly {
     MQClientInstance client = broker.configure(consumer);
     offsets = new TargetOffsets(consumer, client, topics, receiver);
     watch = new BrokerWatch(broker, client, consumer, topics, receiver);
+    handOvers = new HandOvers(consumer, client);
   }
 
   @SuppressWarnings({
     "deprecation",
     "FutureReturnValueIgnored"
-  }) // No other way to set an offset store; the watch never throws.
+  }) // No other way to set an offset store; the watches never throw.
   static OrderlyConsumer start(
       BrokerAccess broker,
       List<String> topics,
@@ -83,6 +85,7 @@ final class OrderlyConsumer implements AutoCloseable, MessageListenerOrderly {
       throw new SinkException(SinkException.Kind.PASSING, broker.explain(e), e);
     }
     started.background.scheduleWithFixedDelay(started.watch, 0, 1, TimeUnit.SECONDS);
+    started.background.scheduleWithFixedDelay(started.handOvers, 1, 1, TimeUnit.SECONDS);
     return started;
   }
 
