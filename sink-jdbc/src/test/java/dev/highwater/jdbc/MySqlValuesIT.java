@@ -246,7 +246,7 @@ class MySqlValuesIT extends MySqlFixture {
                 "1.5"));
     random.doubles(200, -180, 180).forEach(each -> numbers.add(Double.toString(each)));
     String document =
-        "{\"\": [true, null, {}], \"a'?\\\"😀\": {\"n\": [%s]}, \"then, by its length\": \"é\"}"
+        "{\"\": [true, \"[\", {}], \"a'?\\\"😀\": {\"n\": [%s]}, \"then, by its length\": \"é\"}"
             .formatted(String.join(", ", numbers));
     SourceTable source = SourceTable.mysql("shop.t", "id:int", "doc:json", "note:text");
     write(source.upsert("2", "1", "kept"), source.upsert("3", "1", "kept"));
@@ -274,5 +274,16 @@ class MySqlValuesIT extends MySqlFixture {
     return Pattern.compile("\\d[\\d.eE+-]*")
         .matcher(document)
         .replaceAll(number -> new BigDecimal(number.group()).stripTrailingZeros().toString());
+  }
+
+  @Test
+  void aLongNumberDoesNotMultiplyItsDocumentsStatement() {
+    SourceTable source = SourceTable.mysql("shop.t", "id:int", "doc:json");
+    String document = "[" + "1, ".repeat(700_000) + "120.59799060931027]";
+
+    assertThat(write(source.upsert("1", document)).refusals()).isEmpty();
+
+    assertThat(target.query("select right(convert(doc using utf8mb4), 22) from t"))
+        .containsExactly("1, 120.59799060931027]");
   }
 }

@@ -72,9 +72,9 @@ final class Packets {
     return value instanceof ExactJson json ? json.expression() : "?";
   }
 
-  /** Leaves out the values that their {@link #place} already holds. */
+  /** Returns the parameter of each value's {@link #place}. */
   static Object[] toBind(Stream<?> values) {
-    return values.filter(value -> !(value instanceof ExactJson)).toArray();
+    return values.map(value -> value instanceof ExactJson json ? json.text() : value).toArray();
   }
 
   /** Returns {@code (?, ?, ...)}. */
@@ -134,7 +134,7 @@ final class Packets {
               .sum();
     }
     if (value instanceof ExactJson json) {
-      return json.expression().length();
+      return json.expression().length() + bound(json.text());
     }
     return value instanceof byte[] bytes
         ? 2L * bytes.length + 12
