@@ -318,4 +318,16 @@ class ApplyIT {
       assertThat(control.losses()).singleElement().asString().contains("verify --repair");
     }
   }
+
+  @Test
+  void aSnapshotsRowsThatFollowANewColumnAreNoLoss() throws Exception {
+    String wider =
+        canal("INSERT", "2", "b")
+            .replace("\"name\":\"b\"", "\"name\":\"b\",\"more\":\"1\"")
+            .replace("\"id\":\"int(11)\"", "\"id\":\"int(11)\",\"more\":\"int(11)\"");
+    mirror(wider);
+    mirror(canal("INIT", "1", "a"));
+
+    assertThat(mirror(wider).warnings()).isEmpty();
+  }
 }

@@ -187,7 +187,10 @@ final class DebeziumRows implements PeerMessage.Rows {
       named.put(columns.get(0), messageKey.value());
     }
     // Outside its replica identity, PostgreSQL's old row holds stand-ins that look like values.
-    boolean doubtful = old.hasFillerIn(columns) && (!named.isEmpty() || old.hasValueOutsideKey());
+    boolean doubtful =
+        named.isEmpty()
+            ? old.seemsToLackKey(layouts.settings().keys().containsKey(table))
+            : old.hasFillerIn(columns);
     Key key =
         (doubtful ? Optional.<Key>empty() : old.key())
             .or(() -> layout.key(named, allowance))

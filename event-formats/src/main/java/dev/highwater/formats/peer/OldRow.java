@@ -20,7 +20,8 @@ record OldRow(
     Producer producer,
     Allowance allowance) {
   private static final Pattern ZERO =
-      Pattern.compile("false|[0.:]*+Z?|A++=*+|1970-01-01[T0.:]*+Z?|P0Y0M0DT0H0M0S|\\{}|[0-]{36}");
+      Pattern.compile(
+          "false|[0.:]*+Z?|(?:AAAA)*+(?:AA==|AAA=)?|1970-01-01[T0.:]*+Z?|P0Y0M0DT0H0M0S|\\{}|[0-]{36}");
 
   Optional<Key> key() {
     return layout.key(cells, allowance);
@@ -39,6 +40,18 @@ record OldRow(
   /** Whether one of these columns may not have been logged. */
   boolean hasFillerIn(List<String> columns) {
     return !isSurelyLogged() && columns.stream().anyMatch(this::isFiller);
+  }
+
+  /**
+   * Whether other columns than the key's seem to be the replica identity. A zero is a likely value
+   * of a primary key, so it counts only in a key that was {@code configured} and is nothing else.
+   */
+  boolean seemsToLackKey(boolean configured) {
+    List<String> key = layout.schema().key();
+    return !isSurelyLogged()
+        && hasValueOutsideKey()
+        && (key.stream().map(cells::get).anyMatch(""::equals)
+            || (configured && key.stream().allMatch(this::isFiller)));
   }
 
   /**
@@ -67,7 +80,7 @@ record OldRow(
     return database == Database.MYSQL || producer.choice(Producer.IDENTITY).equals("full");
   }
 
-  boolean hasValueOutsideKey() {
+  private boolean hasValueOutsideKey() {
     return cells.keySet().stream()
         .anyMatch(name -> !layout.schema().key().contains(name) && !isFiller(name));
   }

@@ -103,6 +103,22 @@ class EnvelopeTest {
 
     String byId = typed(NAME, envelope(POSTGRES, "d", "{'id':0,'name':''}", "null"));
     assertThat(new Messages().configuredKey("id").told(byId)).startsWith("DELETE public.t(id=0)");
+
+    String unnamed = envelope(POSTGRES, "d", "{'id':4,'name':''}", "null");
+    Messages byText = new Messages().knowing("postgresql", "name TEXT text", "id INT32 integer");
+    assertThatThrownBy(() -> byText.told(unnamed)).hasMessageContaining("replica.identity");
+  }
+
+  @Test
+  void aLikelyKeyIsNotTakenForFiller() throws Exception {
+    String zero = typed(NAME, envelope(POSTGRES, "d", "{'id':0,'name':'AA'}", "null"));
+
+    assertThat(new Messages().knowing("postgresql", "id INT32 integer").told(zero))
+        .startsWith("DELETE public.t(id=0)");
+    assertThat(new Messages().configuredKey("id", "name").told(zero))
+        .startsWith("DELETE public.t(id=0, name=AA)");
+    assertThat(new Messages().configuredKey("name").told(zero.replace("'id':0", "'id':4")))
+        .startsWith("DELETE public.t(name=AA)");
   }
 
   @Test

@@ -164,7 +164,9 @@ final class Mirror {
         && changes.stream().anyMatch(Change.Backfilled.class::isInstance)) {
       registry.noteCopy(sql, table.entry(), table.standIns());
     }
-    if (!table.lacked().isEmpty() || !table.entry().gaps().recalled().isEmpty()) {
+    // Another producer's snapshot may be older than a column that a faster queue has added.
+    if (!schema.isFromOtherProducer()
+        && (!table.lacked().isEmpty() || !table.entry().gaps().recalled().isEmpty())) {
       changes.stream()
           .filter(Change.Backfilled.class::isInstance)
           .map(Change::position)

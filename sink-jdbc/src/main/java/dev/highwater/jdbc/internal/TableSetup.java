@@ -164,24 +164,25 @@ final class TableSetup {
   }
 
   /** Behind the agent, a backfill sees to both. */
-  private static void warnOfOlderRows(TableName target, Alteration alteration) {
+  private void warnOfOlderRows(TableName target, Alteration alteration) {
     if (!alteration.added().isEmpty()) {
       LOG.warn(
-          "The older rows of {} hold NULL in {}. If the source gave them values, by a default or a rename, run highwater verify --repair.",
+          "The older rows of {} hold NULL in {}. If the source gave them values, by a default or a rename, and no snapshot brings those, run highwater verify --repair.",
           target,
           String.join(", ", alteration.added()));
     }
-    if (alteration.changesSorts()) {
-      alteration
-          .standIns()
-          .forEach(
-              (column, type) ->
-                  LOG.warn(
-                      "{}.{} is now text, which holds its old values and its new ones. Once they are alike, change it to {} yourself.",
-                      target,
-                      column,
-                      type));
-    }
+    alteration
+        .standIns()
+        .forEach(
+            (column, type) -> {
+              if (alteration.changesSorts() && !type.equals(ddl.text(List.of(type), false))) {
+                LOG.warn(
+                    "{}.{} is now text, which holds its old values and its new ones. Once they are alike, change it to {} yourself.",
+                    target,
+                    column,
+                    type);
+              }
+            });
   }
 
   private void refuseOwnSource(Sql sql, TableSchema schema, TableName target) {
