@@ -227,12 +227,10 @@ final class TableReview {
 
   /** The type that Highwater would choose may be wider than the source's own. */
   private boolean isAsInSource(TableShape.Attribute column, TableSchema schema) {
+    int index = schema.indexOf(column.name());
     return schema.dialect().equals(ddl.dialect())
-        && schema.fields().stream()
-            .anyMatch(
-                field ->
-                    field.name().equals(column.name())
-                        && field.type().nativeName().equals(column.type()));
+        && index >= 0
+        && schema.fields().get(index).type().nativeName().equals(column.type());
   }
 
   /** Takes whether the source's shapes were known. */

@@ -2,6 +2,7 @@ package dev.highwater.jdbc.internal;
 
 import dev.highwater.Key;
 import dev.highwater.Position;
+import dev.highwater.TableName;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
@@ -63,4 +64,13 @@ public interface TargetTable {
 
   /** Returns the statements that read the table back. */
   StoredRows stored(Sql sql);
+
+  /** Words a cause for {@link #orphans}. */
+  static String orphanCause(String foreignKey, TableName parent) {
+    return "The foreign key "
+        + foreignKey
+        + " needs a row in "
+        + parent
+        + " that is not there. The change lands once it is. If that row waits for this one in turn, drop the foreign key.";
+  }
 }

@@ -62,8 +62,16 @@ record ExactJson(String text, String expression) {
     for (Matcher token = TOKEN.matcher(text); token.find() && levels.size() <= DEEPEST; ) {
       if (token.group(1) == null) {
         ambiguous |= !follow(levels, token.group());
-      } else if (!isReadExactly(token.group())) {
-        String literal = literal(token.group(), printedByMySql);
+        continue;
+      }
+      String digits = token.group();
+      BigDecimal number =
+          digits.length() > LONGEST_NUMBER ? null : Rounding.number(digits).orElse(null);
+      if (number == null) {
+        return null;
+      }
+      if (!isReadExactly(digits, number)) {
+        String literal = literal(digits, number, printedByMySql);
         if (literal == null || replacements.length() > longest) {
           return null;
         }
@@ -101,22 +109,16 @@ record ExactJson(String text, String expression) {
         : "_utf8mb4 x'" + HexFormat.of().formatHex(path.toString().getBytes(UTF_8)) + "'";
   }
 
-  private static boolean isReadExactly(String digits) {
-    BigDecimal number = number(digits);
-    return number != null
-        && (number.scale() == 0
-            ? number.precision() <= (digits.matches("-?\\d+") ? 18 : 15)
-            : number.precision() <= 15 && Math.abs(number.scale()) <= 22);
+  private static boolean isReadExactly(String digits, BigDecimal number) {
+    return number.scale() == 0 && !hasExponent(digits)
+        ? number.precision() <= 18
+        : number.precision() <= 15 && Math.abs(number.scale()) <= 22;
   }
 
   /** Returns a DECIMAL's or a DOUBLE's, or null if neither holds the number. */
-  private static @Nullable String literal(String digits, boolean printedByMySql) {
-    BigDecimal number = number(digits);
-    if (number == null) {
-      return null;
-    }
-    boolean hasExponent = digits.contains("e") || digits.contains("E");
-    if (hasExponent && printedByMySql) {
+  private static @Nullable String literal(
+      String digits, BigDecimal number, boolean printedByMySql) {
+    if (hasExponent(digits) && printedByMySql) {
       return digits;
     }
     if (number.scale() <= 30 && number.precision() - Math.min(0, number.scale()) <= 65) {
@@ -124,11 +126,11 @@ record ExactJson(String text, String expression) {
     }
     return Rounding.alters(number, number.doubleValue())
         ? null
-        : hasExponent ? digits : digits + "e0";
+        : hasExponent(digits) ? digits : digits + "e0";
   }
 
-  private static @Nullable BigDecimal number(String digits) {
-    return digits.length() > LONGEST_NUMBER ? null : Rounding.number(digits).orElse(null);
+  private static boolean hasExponent(String digits) {
+    return digits.contains("e") || digits.contains("E");
   }
 
   @Override

@@ -95,14 +95,7 @@ final class Parents {
                 row -> row.getInt(1),
                 run.stream().map(values).flatMap(List::stream).toArray())
             .forEach(
-                index ->
-                    causes.put(
-                        index,
-                        "The foreign key "
-                            + first.name()
-                            + " needs a row in "
-                            + first.parent()
-                            + " that is not there. The change lands once it is. If that row waits for this one in turn, drop the foreign key."));
+                index -> causes.put(index, TargetTable.orphanCause(first.name(), first.parent())));
       }
     }
     return causes;

@@ -252,12 +252,7 @@ final class PostgresTable implements TargetTable {
                           + " = "
                           + Unnest.value(slots.get(i)))
               .collect(joining(" and "));
-      String cause =
-          "The foreign key "
-              + key.name()
-              + " needs a row in "
-              + key.parent()
-              + " that is not there. The change lands once it is. If that row waits for this one in turn, drop the foreign key.";
+      String cause = TargetTable.orphanCause(key.name(), key.parent());
       sql.query(
               "select u.place from "
                   + source.relation()
