@@ -10,7 +10,7 @@ sources() (
 )
 
 # Each version of the sources is built in a copy of its own. So a build never rewrites the jars of
-# a running process, and leaves no unchecked classes behind for mvn verify to trust.
+# a running process.
 builds=$root/target/launcher
 fingerprint=$(sources -exec cksum {} + | LC_ALL=C sort | cksum | tr ' ' -)
 classpath=$builds/$fingerprint.classpath

@@ -110,7 +110,7 @@ record ExactJson(String text, String expression) {
   }
 
   private static boolean isReadExactly(String digits, BigDecimal number) {
-    return number.scale() == 0 && !hasExponent(digits)
+    return (number.scale() == 0 && !hasExponent(digits))
         ? number.precision() <= 18
         : number.precision() <= 15 && Math.abs(number.scale()) <= 22;
   }
