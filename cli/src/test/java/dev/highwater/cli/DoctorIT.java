@@ -110,8 +110,8 @@ class DoctorIT {
       plant.source.execute("CREATE TABLE a (id int PRIMARY KEY)", "CREATE TABLE b (n int)");
       assertThat(Capture.named("any").from(plant.postgres()).tables())
           .containsExactly(
-              new SourceTable(TableName.parse("public.a"), true),
-              new SourceTable(TableName.parse("public.b"), false));
+              new SourceTable(TableName.parse("public.a"), true, true),
+              new SourceTable(TableName.parse("public.b"), false, true));
       PostgresSource absent = PostgresSource.at(plant.source.url() + "_not").user("postgres");
       assertThatThrownBy(Capture.named("any").from(absent)::tables)
           .isInstanceOf(IllegalStateException.class)

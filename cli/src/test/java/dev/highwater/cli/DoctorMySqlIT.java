@@ -114,9 +114,9 @@ class DoctorMySqlIT {
     asRoot().visit().shows("problem", "Source tables, keys and grants", "no primary key");
     assertThat(Wiring.capture(asRoot().configuration()).tables())
         .containsExactlyInAnyOrder(
-            new SourceTable(new TableName(name, "or ders"), true),
-            new SourceTable(new TableName(name, "wide"), true),
-            new SourceTable(new TableName(name, "visits"), false));
+            new SourceTable(new TableName(name, "or ders"), true, true),
+            new SourceTable(new TableName(name, "wide"), true, true),
+            new SourceTable(new TableName(name, "visits"), false, true));
   }
 
   @Test

@@ -40,6 +40,7 @@ class InitIT {
       plant.source.execute(
           "CREATE TABLE \"no\n    - key\" (id int)",
           "CREATE TABLE \"n*\" (id int PRIMARY KEY)",
+          "CREATE UNLOGGED TABLE scratch (id int PRIMARY KEY)",
           "CREATE VIEW recent AS SELECT * FROM orders");
 
       Init init =
@@ -52,7 +53,7 @@ class InitIT {
       Map<String, String> environment = Map.of("SOURCE_PASSWORD", "hunter2");
       assertThat(init.status()).as(init.err()).isZero();
       assertThat(init.out())
-          .contains("append-only: true", "# - \"public.no")
+          .contains("append-only: true", "# - \"public.no", "SET LOGGED", "# - public.scratch")
           .doesNotContain("hunter2");
       assertThat(init.tables(dir, environment))
           .containsExactlyInAnyOrderElementsOf(

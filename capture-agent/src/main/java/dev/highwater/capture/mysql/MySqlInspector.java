@@ -61,7 +61,7 @@ record MySqlInspector(Sql sql, Server server, Inventory inventory, String lock)
   @Override
   public List<SourceTable> tables() {
     return inventory.selected().stream()
-        .map(table -> new SourceTable(table.name(), !table.ownKey().isEmpty()))
+        .map(table -> new SourceTable(table.name(), !table.ownKey().isEmpty(), true))
         .toList();
   }
 

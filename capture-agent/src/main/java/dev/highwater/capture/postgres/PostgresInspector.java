@@ -23,7 +23,8 @@ record PostgresInspector(Sql sql, Slot slot, Inventory inventory) implements Ins
             table ->
                 new SourceTable(
                     table.name(),
-                    table.primaryKey().isPresent() || table.identityIndex().isPresent()))
+                    table.primaryKey().isPresent() || table.identityIndex().isPresent(),
+                    table.logged()))
         .toList();
   }
 

@@ -81,16 +81,24 @@ public final class Draft {
     return read(text(every));
   }
 
-  /** Lists the tables, and those without a key as comments. */
+  /** Lists the tables, and those that the agent would refuse as comments. */
   public void list(List<SourceTable> found) {
-    List<TableName> keyless =
-        found.stream().filter(table -> !table.hasKey()).map(SourceTable::name).toList();
+    List<TableName> refused =
+        found.stream()
+            .filter(table -> !table.hasKey() || !table.logged())
+            .map(SourceTable::name)
+            .toList();
     for (SourceTable table : found) {
       TablePattern pattern = new TablePattern(table.name());
-      if (!table.hasKey()) {
+      if (!table.logged()) {
+        tables.holdBack(
+            pattern,
+            "These are unlogged, so their changes never reach the log. To capture one, run ALTER TABLE ... SET LOGGED.");
+      } else if (!table.hasKey()) {
         tables.holdBack(pattern, NO_KEY);
-      } else if (!pattern.isExact() && keyless.stream().anyMatch(pattern::matches)) {
-        tables.holdBack(pattern, "The * in these names would also match a table that has no key.");
+      } else if (!pattern.isExact() && refused.stream().anyMatch(pattern::matches)) {
+        tables.holdBack(
+            pattern, "The * in these names would also match a table that cannot be captured.");
       } else {
         tables.add(pattern);
       }
