@@ -102,6 +102,12 @@ public final class PeerDecoder {
       if (isNone(message.get("data")) && !isNone(message.get("old"))) {
         throw new Refusal("it holds rows in its old, and none in its data.");
       }
+      if (isNone(message.get("data"))
+          && message.get("sql") instanceof String statement
+          && !statement.isBlank()) {
+        throw new Refusal(
+            "it holds a statement in place of the rows that it changed.\nSet the source's binlog_format=ROW, discard this message, and run highwater verify --repair.");
+      }
       return new CanalRows(layouts, label, message);
     }
     if (!isNone(message.get("data"))) {

@@ -142,4 +142,12 @@ class CanalTest {
         .hasMessageContaining("none in its data");
     assertThat(messages.read(message("QUERY", "text", "null", "null"))).isEqualTo(Signals.QUIET);
   }
+
+  @ParameterizedTest
+  @CsvSource({"INSERT, null", "UPDATE, []", "DELETE, null"})
+  void aStatementInPlaceOfRowsNamesTheBinlogsFormat(String type, String data) {
+    String statement =
+        message(type, "text", data, "null").replace("'isDdl'", "'sql':'" + type + " ...','isDdl'");
+    assertThatThrownBy(() -> messages.read(statement)).hasMessageContaining("binlog_format=ROW");
+  }
 }

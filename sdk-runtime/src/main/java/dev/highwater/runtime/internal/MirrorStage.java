@@ -96,14 +96,7 @@ final class MirrorStage implements Stage {
         if (!schema.equals(latest.put(schema.name(), schema))
             && plan.mirrors(schema.name())
             && !stops.containsKey(schema.name())) {
-          try {
-            prepare(schema, message.isOfPeersSnapshot() ? null : message.delivery().label());
-          } catch (SinkException e) {
-            if (e.kind() == SinkException.Kind.PASSING) {
-              throw e;
-            }
-            stops.put(schema.name(), e);
-          }
+          stopOf(schema, message).ifPresent(stop -> stops.put(schema.name(), stop));
         }
       }
     }
@@ -115,12 +108,25 @@ final class MirrorStage implements Stage {
     }
   }
 
-  private void prepare(TableSchema schema) {
-    prepare(schema, Delivery.Label.NONE);
+  /** Prepares a table, and returns what stops it, so that one report can name all tables. */
+  private Optional<SinkException> stopOf(TableSchema schema, Message message) {
+    try {
+      prepare(schema, message.delivery().label(), message.isOfPeersSnapshot());
+      return Optional.empty();
+    } catch (SinkException e) {
+      if (e.kind() == SinkException.Kind.PASSING) {
+        throw e;
+      }
+      return Optional.of(e);
+    }
   }
 
-  /** Takes the label of the message that asks for it, or null if that brings the rows anew. */
-  private void prepare(TableSchema schema, Delivery.@Nullable Label label) {
+  private void prepare(TableSchema schema) {
+    prepare(schema, Delivery.Label.NONE, false);
+  }
+
+  /** A table that is set up anew has lost nothing if a {@code snapshot} is bringing its rows. */
+  private void prepare(TableSchema schema, Delivery.Label label, boolean snapshot) {
     String id = resources.target().prepare(schema);
     if (id.equals(tableIds.get(schema.name()))) {
       return;
@@ -130,7 +136,7 @@ final class MirrorStage implements Stage {
         ledger -> {
           ledger.lockNotes();
           boolean renewed = new Completeness(MIRROR, ledger).writesTo(schema.name(), id);
-          if (renewed && schema.isFromOtherProducer() && label != null) {
+          if (renewed && schema.isFromOtherProducer() && !snapshot) {
             PeerNotes notes = PeerNotes.read(ledger, label.topic());
             notes.renewed(schema.name(), label.storedAt());
             losses.addAll(notes.save(ledger, true));
