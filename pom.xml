@@ -509,7 +509,7 @@
               </execution>
             </executions>
           </plugin>
-          <!-- Without its record the compiler starts afresh, so it also judges what -Dquick has built. -->
+          <!-- Without its list of sources the compiler starts afresh, so it also judges what -Dquick has built. -->
           <plugin>
             <artifactId>maven-clean-plugin</artifactId>
             <executions>
@@ -524,6 +524,9 @@
                   <filesets>
                     <fileset>
                       <directory>${project.build.directory}/maven-status</directory>
+                      <includes>
+                        <include>**/inputFiles.lst</include>
+                      </includes>
                     </fileset>
                   </filesets>
                 </configuration>
