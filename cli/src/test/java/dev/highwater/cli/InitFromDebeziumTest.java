@@ -279,6 +279,18 @@ class InitFromDebeziumTest {
     assertThat(init.err()).contains(cause).doesNotContain("hunter2", "Exception", "draft.yaml");
   }
 
+  @Test
+  void aPublicationThatIsKeptByHandLeavesOnlyNamedTablesListed() throws IOException {
+    String byHand = "plugin.name=pgoutput & publication.autocreate.mode=disabled";
+
+    Init all = postgres(byHand);
+    Init some = postgres(byHand + " & table.include.list=public.orders,audit.log_.*");
+
+    assertThat(all.status()).isEqualTo(1);
+    assertThat(all.out()).contains("pg_publication_tables");
+    assertThat(some.tables(dir, Map.of())).containsExactly("public.orders");
+  }
+
   private Init postgres(String settings) throws IOException {
     Map<String, String> config = new HashMap<>();
     config.put("connector.class", "io.debezium.connector.postgresql.PostgresConnector");

@@ -24,6 +24,9 @@ final class TableFilters {
   private final List<Expression> excludedSchemas;
   private final List<Expression> excludedTables;
 
+  /** Whether Debezium reads only the tables that someone has put into its publication. */
+  private final boolean publishedByHand;
+
   TableFilters(Connector connector, Draft draft) {
     this.draft = draft;
     String schema = draft.source.isMySql() ? "database" : "schema";
@@ -31,6 +34,9 @@ final class TableFilters {
     this.tables = Expression.take(connector, "table" + INCLUDE);
     this.excludedSchemas = Expression.take(connector, schema + EXCLUDE);
     this.excludedTables = Expression.take(connector, "table" + EXCLUDE);
+    this.publishedByHand =
+        connector.find("publication\\.autocreate\\.mode").stream()
+            .anyMatch(mode -> mode.value().matches("(?i)disabled|no_tables"));
   }
 
   void carryOver() {
@@ -110,7 +116,11 @@ final class TableFilters {
       }
     }
     excludedTables.stream().filter(item -> item.mayMatch(dotted(table))).forEach(against::add);
-    if (against.isEmpty()) {
+    if (publishedByHand && !pattern.isExact()) {
+      draft.tables.holdBack(
+          pattern,
+          "Debezium reads only the tables of its publication. List those by name: pg_publication_tables shows them.");
+    } else if (against.isEmpty()) {
       draft.tables.add(pattern);
     } else if (!pattern.isExact()) {
       draft.tables.holdBack(
