@@ -12,6 +12,7 @@ import dev.highwater.runtime.Applied;
 import dev.highwater.runtime.Handler;
 import dev.highwater.runtime.Highwater;
 import dev.highwater.runtime.RemoteControl;
+import dev.highwater.servers.ChildJvm;
 import dev.highwater.servers.LocalDatabase;
 import dev.highwater.servers.LocalPostgres;
 import dev.highwater.spi.SinkException;
@@ -329,5 +330,43 @@ class ApplyIT {
     mirror(canal("INIT", "1", "a"));
 
     assertThat(mirror(wider).warnings()).isEmpty();
+  }
+
+  @Test
+  void positionsThatHaveJumpedBackAreReportedByEachFileUntilASnapshot() throws Exception {
+    target.execute(PeerEvents.TABLE);
+    long time = 1_700_000_000_000L;
+    mirror(debezium("c", 1, "before", 9_000, time));
+
+    for (int file = 1; file <= 2; file++) {
+      assertThat(mirror(debezium("u", 1, "lost", 100 + file, time + 60_000 * file)).warnings())
+          .singleElement()
+          .asString()
+          .contains("jumped back");
+    }
+
+    assertThat(mirror(debezium("r", 1, "anew", 200, time + 300_000)).warnings()).isEmpty();
+    assertThat(target.query(PeerEvents.ROWS)).containsExactly("1|anew");
+  }
+
+  @Test
+  void aColumnThatIsNoLongerSentIsWarnedOf(@TempDir Path dir) throws Exception {
+    target.execute(PeerEvents.TABLE);
+    try (Commands commands = new Commands(dir)) {
+      String yaml =
+          commands.file(
+              "a.yaml", "name: files\ntarget: {url: '%s', user: postgres}".formatted(target.url()));
+      String events =
+          commands.file(
+              "events.jsonl",
+              debezium("c", 1, "a", 100)
+                  + "\n"
+                  + debezium("u", 1, "b", 200).replace(",\"name\":\"b\"", ""));
+
+      ChildJvm apply = commands.start("apply", yaml, events);
+
+      assertThat(apply.awaitExit()).isZero();
+      assertThat(apply.output()).containsOnlyOnce("Changes of shop.items lack name");
+    }
   }
 }

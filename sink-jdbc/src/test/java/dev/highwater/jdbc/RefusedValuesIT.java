@@ -200,4 +200,13 @@ class RefusedValuesIT extends SinkFixture {
     assertThat(write(table.upsert("1", "abc")).refusals().get(0).cause())
         .endsWith("Widen it to the type that it has in the source.");
   }
+
+  @Test
+  void aValueThatTheColumnCannotReadNamesTheWayOut() {
+    target.execute("create table t (id integer primary key, v integer)");
+    SourceTable table = new SourceTable("public.t", "id:integer", "v:text");
+
+    assertThat(write(table.upsert("1", "many")).refusals().get(0).cause())
+        .contains("many", "a type that holds the value");
+  }
 }

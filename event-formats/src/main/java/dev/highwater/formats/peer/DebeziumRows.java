@@ -187,10 +187,7 @@ final class DebeziumRows implements PeerMessage.Rows {
       named.put(columns.get(0), messageKey.value());
     }
     // Outside its replica identity, PostgreSQL's old row holds stand-ins that look like values.
-    boolean doubtful =
-        named.isEmpty()
-            ? old.seemsToLackKey(layouts.settings().keys().containsKey(table))
-            : old.hasFillerIn(columns);
+    boolean doubtful = named.isEmpty() ? old.mayLackKey() : old.hasFillerIn(columns);
     Key key =
         (doubtful ? Optional.<Key>empty() : old.key())
             .or(() -> layout.key(named, allowance))

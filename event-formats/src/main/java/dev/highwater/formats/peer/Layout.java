@@ -37,7 +37,7 @@ final class Layout {
                 + table
                 + " lacks the key column "
                 + column
-                + ".\nCorrect the table's key in the configuration, or have the producer send that column.");
+                + ".\nCorrect the table's key in the configuration, or have the producer send that column (MySQL: binlog_row_image=FULL).");
       }
     }
     List<TableSchema.Field> fields = new ArrayList<>();

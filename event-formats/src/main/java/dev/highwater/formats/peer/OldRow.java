@@ -1,10 +1,13 @@
 package dev.highwater.formats.peer;
 
+import dev.highwater.ColumnType.Kind;
 import dev.highwater.Key;
 import dev.highwater.Row;
+import dev.highwater.TableSchema;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +25,7 @@ record OldRow(
   private static final Pattern ZERO =
       Pattern.compile(
           "false|[0.:]*+Z?|(?:AAAA)*+(?:AA==|AAA=)?|1970-01-01[T0.:]*+Z?|P0Y0M0DT0H0M0S|\\{}|[0-]{36}");
+  private static final Set<Kind> TIMES = Set.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMP_TZ);
 
   Optional<Key> key() {
     return layout.key(cells, allowance);
@@ -43,15 +47,19 @@ record OldRow(
   }
 
   /**
-   * Whether other columns than the key's seem to be the replica identity. A zero is a likely value
-   * of a primary key, so it counts only in a key that was {@code configured} and is nothing else.
+   * Whether the replica identity may not cover the key. With no value outside the key, the identity
+   * is within it, and a zero is a likely value of any column there but a time.
    */
-  boolean seemsToLackKey(boolean configured) {
-    List<String> key = layout.schema().key();
-    return !isSurelyLogged()
-        && hasValueOutsideKey()
-        && (key.stream().map(cells::get).anyMatch(""::equals)
-            || (configured && key.stream().allMatch(this::isFiller)));
+  boolean mayLackKey() {
+    TableSchema table = layout.schema();
+    return hasFillerIn(
+        hasValueOutsideKey()
+            ? table.key()
+            : table.fields().stream()
+                .filter(field -> table.key().size() > 1 && TIMES.contains(field.type().kind()))
+                .map(TableSchema.Field::name)
+                .filter(table.key()::contains)
+                .toList());
   }
 
   /**

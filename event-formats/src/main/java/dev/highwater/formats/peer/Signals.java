@@ -19,11 +19,17 @@ final class Signals {
   private static final Pattern OWN_SCHEMA =
       Pattern.compile(
           "io\\.debezium\\.connector\\.\\w++\\.(?:Heartbeat|TransactionMetadataValue|Notification|MessageValue)");
+  private static final Pattern COMMENT_OR_QUOTE =
+      Pattern.compile(
+          "(?s)/\\*.*?(?:\\*/|\\z)|(?:#|--\\s)[^\\n]*+|`[^`]*+`?|'(?:[^'\\\\]++|\\\\.)*+'?|\"(?:[^\"\\\\]++|\\\\.)*+\"?");
   private static final Pattern LOSS =
       Pattern.compile(
-          "(?is)(?:\\s|/\\*.{0,1000}?\\*/)*+(truncate|drop(?=\\s++(?:table|database|schema))|rename(?=\\s++table))");
-  private static final Pattern PARTITION_LOSS =
-      Pattern.compile("(?i)\\b(?:drop|truncate|exchange)\\s++partition\\b");
+          "(?i)\\s*+(truncate|(?:drop|create\\s++or\\s++replace)(?=\\s++(?:table|database|schema))|rename(?=\\s++table))");
+  private static final Pattern ALTER =
+      Pattern.compile("(?i)\\s*+alter\\s++(?:\\w++\\s++){0,2}?table\\b");
+  private static final Pattern LOSING_CLAUSE =
+      Pattern.compile(
+          "(?i)\\b(?:(?:drop|truncate|exchange)\\s++partition\\b|rename\\b(?!\\s++(?:column|index|key)\\b))");
 
   private Signals() {}
 
@@ -73,13 +79,19 @@ final class Signals {
     return message.get(name) instanceof String text ? text : "";
   }
 
+  /** Returns the words by which a statement takes rows from a table, or nothing. */
+  private static String losingVerb(String ddl) {
+    String words = COMMENT_OR_QUOTE.matcher(ddl).replaceAll(" ");
+    Matcher loss = LOSS.matcher(words);
+    if (loss.lookingAt()) {
+      return loss.group(1);
+    }
+    Matcher clause = LOSING_CLAUSE.matcher(words);
+    return ALTER.matcher(words).lookingAt() && clause.find() ? clause.group() : "";
+  }
+
   private static PeerMessage ofDdl(String knownVerb, String ddl, String database, String table) {
-    Matcher loss = LOSS.matcher(ddl);
-    Matcher partition = PARTITION_LOSS.matcher(ddl);
-    String verb =
-        !knownVerb.isEmpty()
-            ? knownVerb
-            : loss.lookingAt() ? loss.group(1) : partition.find() ? partition.group() : "";
+    String verb = knownVerb.isEmpty() ? losingVerb(ddl) : knownVerb;
     if (verb.isEmpty()) {
       return QUIET;
     }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 record TimeUnits(String mode, Database database, int precision) {
   private static final long MILLIS_A_DAY = 86_400_000;
+  private static final long DAYS_TO_YEAR_10000 = 2_932_897;
   private static final long MICROS_OF_LONGEST_TIME = 839 * 3_600_000_000L;
 
   private @Nullable ChronoUnit fixed() {
@@ -37,6 +38,10 @@ record TimeUnits(String mode, Database database, int precision) {
     }
     if (count == 0 || Times.infinity(count) != null || (isAdaptive() && precision >= 0)) {
       return byPrecision();
+    }
+    if (mode.isEmpty() && count >= -DAYS_TO_YEAR_10000 && count <= DAYS_TO_YEAR_10000) {
+      throw new Refusal(
+          "its time is a number with no schema, and so small that it may count days.\nIf the source's column is a date, give the target's that type. If not, declare the producer's time.precision.mode.");
     }
     ChronoUnit bySize = isUsual(count, ChronoUnit.MILLIS) ? ChronoUnit.MILLIS : ChronoUnit.MICROS;
     if (isUsual(count, bySize) && (bySize == byPrecision() || isAdaptive())) {

@@ -110,15 +110,34 @@ class EnvelopeTest {
   }
 
   @Test
-  void aLikelyKeyIsNotTakenForFiller() throws Exception {
+  void aZeroInAKeyIsDoubtedBesideAValueOfAnotherColumn() throws Exception {
     String zero = typed(NAME, envelope(POSTGRES, "d", "{'id':0,'name':'AA'}", "null"));
-
-    assertThat(new Messages().knowing("postgresql", "id INT32 integer").told(zero))
-        .startsWith("DELETE public.t(id=0)");
+    assertThatThrownBy(() -> new Messages().knowing("postgresql", "id INT32 integer").told(zero))
+        .hasMessageContaining("replica.identity");
     assertThat(new Messages().configuredKey("id", "name").told(zero))
         .startsWith("DELETE public.t(id=0, name=AA)");
     assertThat(new Messages().configuredKey("name").told(zero.replace("'id':0", "'id':4")))
         .startsWith("DELETE public.t(name=AA)");
+
+    String line =
+        typed(
+            NAME + ",{'type':'int32','field':'line'}",
+            envelope(POSTGRES, "d", "{'id':2,'name':'a','line':0}", "null"));
+    assertThatThrownBy(() -> new Messages().configuredKey("name", "line").told(line))
+        .hasMessageContaining("replica.identity");
+  }
+
+  @Test
+  void aTimeOfZeroInAKeyOfSeveralColumnsIsDoubted() throws Exception {
+    String partitioned =
+        typed(
+            "{'type':'int32','name':'io.debezium.time.Date','field':'day'}",
+            envelope(POSTGRES, "d", "{'id':2,'day':0}", "null"));
+    Messages messages = new Messages().configuredKey("id", "day");
+
+    assertThatThrownBy(() -> messages.told(partitioned)).hasMessageContaining("REPLICA IDENTITY");
+    assertThat(messages.told(partitioned.replace("'day':0", "'day':1")))
+        .startsWith("DELETE public.t(id=2, day=1970-01-02)");
   }
 
   @Test

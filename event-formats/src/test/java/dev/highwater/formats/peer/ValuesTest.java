@@ -170,6 +170,8 @@ class ValuesTest {
           pg | postgresql | TIMESTAMP timestamp without time zone | | 1700000000000001 | 2023-11-14T22:13:20.000001
           my | mysql | TIMESTAMP datetime | | 253402214400000 | 9999-12-31T00:00:00
           my | postgresql | TIMESTAMP timestamp without time zone | | 1700000000000 | !time.precision.mode
+          pg | mysql | TIMESTAMP datetime(3) | | 19439 | !may count days
+          pg | mysql | TIMESTAMP datetime(3) | time.precision.mode=adaptive | 19439 | 1970-01-01T00:00:19.439
           pg | mysql | TIMESTAMP datetime(3) | | 1700000000000001 | !time.precision.mode
           pg | mysql | TIMESTAMP datetime(3) | | 157766400000000 | !time.precision.mode
           pg | postgresql | TIMESTAMP timestamp without time zone | | 1700000000000001000 | !time.precision.mode

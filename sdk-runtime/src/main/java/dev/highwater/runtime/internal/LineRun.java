@@ -104,6 +104,10 @@ public final class LineRun {
                       parked.add(new Applied.Line(placeOf(change), change.cause()));
                     }));
     parked.sort(Comparator.comparingLong(Applied.Line::number));
+    // An earlier file may have found it, and this one's changes are lost to it all the same.
+    resources
+        .read(ledger -> PeerNotes.read(ledger, label.topic()).standingRelapse())
+        .ifPresent(text -> health.lost(text, false));
     Pipeline.Status status = health.status(Pipeline.State.RUNNING);
     boolean mirrors = !resources.plan().mirrored().isEmpty();
     return new Applied(

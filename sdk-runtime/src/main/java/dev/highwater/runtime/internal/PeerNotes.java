@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -144,6 +145,11 @@ final class PeerNotes {
       }
     }
     return news;
+  }
+
+  /** Returns the report of positions that have jumped back, until a snapshot has ended that. */
+  Optional<String> standingRelapse() {
+    return Optional.ofNullable(notes.get(RELAPSE)).map(Note::text);
   }
 
   /** Returns what the mirror lacks, of all topics, each with its way out. */

@@ -26,6 +26,7 @@ record ExactJson(String text, String expression) {
       Pattern.compile(
           "\"(?:[^\"\\\\]++|\\\\.)*+\"?|(-?\\d++(?:\\.\\d++)?(?:[eE][-+]?\\d++)?)|[]\\[{},]");
   private static final Pattern PLAIN_PATH = Pattern.compile("[\\w$.\"\\[\\]]++");
+  private static final Pattern ESCAPE = Pattern.compile("\\\\(?:u(\\p{XDigit}{4})|[bfnrt\"/\\\\])");
   private static final int DEEPEST = 100;
   private static final int LONGEST_NUMBER = 400;
 
@@ -96,9 +97,20 @@ record ExactJson(String text, String expression) {
       level.name = "";
     } else if (level != null && level.names != null && level.name.isEmpty()) {
       level.name = token;
-      return level.names.add(token);
+      return level.names.add(unescaped(token));
     }
     return true;
+  }
+
+  private static String unescaped(String name) {
+    return ESCAPE
+        .matcher(name)
+        .replaceAll(
+            escape ->
+                Matcher.quoteReplacement(
+                    escape.group(1) != null
+                        ? Character.toString(Integer.parseInt(escape.group(1), 16))
+                        : escape.group().equals("\\/") ? "/" : escape.group().translateEscapes()));
   }
 
   private static String path(Deque<Level> levels) {

@@ -19,6 +19,7 @@ final class PostgresFailures {
 
   private static final String BROKEN_TRANSACTION = "25P02";
   private static final String DUPLICATE = "23505";
+  private static final String BAD_VALUE = "22";
   private static final String LOGIN = "Check the target's user and password.";
 
   private static final Map<String, String> FIXES =
@@ -81,7 +82,11 @@ final class PostgresFailures {
     return Optional.ofNullable(
             failure instanceof PSQLException own ? own.getServerErrorMessage() : null)
         .filter(error -> "enum_in".equals(error.getRoutine()))
-        .map(error -> "Add that label in the target, with ALTER TYPE ... ADD VALUE.");
+        .map(error -> "Add that label in the target, with ALTER TYPE ... ADD VALUE.")
+        .or(
+            () ->
+                Optional.of("Give its column in the target a type that holds the value.")
+                    .filter(unused -> state(failure).startsWith(BAD_VALUE)));
   }
 
   private static String words(SQLException failure) {

@@ -12,6 +12,7 @@ class ExactJsonTest {
     String twice = "{\"a\": 1e2, \"a\": %s}";
     assertThat(ExactJson.of(twice.formatted("2"), false)).isEqualTo(twice.formatted("2"));
     assertThat(ExactJson.of(twice.formatted(LONG), false)).isNull();
+    assertThat(ExactJson.of("{\"a/\\n\": " + LONG + ", \"\\u0061\\/\\u000a\": 5}", false)).isNull();
     assertThat(ExactJson.of("[{\"a\": 1}, {\"a\": " + LONG + "}]", false))
         .extracting("expression")
         .isEqualTo("json_replace(?,'$[1].\"a\"'," + LONG + ")");
