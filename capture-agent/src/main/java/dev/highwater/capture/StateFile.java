@@ -127,7 +127,10 @@ final class StateFile implements StateStore {
       throw unusable(e.toString());
     }
     if (hold == null) {
-      throw new Outage("Another agent uses the state folder " + dir + ", and must stop first.");
+      throw new Outage(
+          "Another agent uses the state folder "
+              + dir
+              + ". If it is this pipeline's, it must stop first. If it is another's, give each a folder of its own.");
     }
   }
 

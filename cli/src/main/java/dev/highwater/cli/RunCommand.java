@@ -70,7 +70,9 @@ final class RunCommand implements Callable<Integer>, StopSignal.Heeding {
     for (boolean told = false; lock.tryLock() == null; told = true) {
       if (!told) {
         LoggerFactory.getLogger(RunCommand.class)
-            .warn("Another agent uses the state folder {} and its broker. This one waits.", folder);
+            .warn(
+                "Another agent uses the state folder {} and its broker. This one waits. If that is another pipeline, give each a state-dir of its own.",
+                folder);
       }
       if (signal.requested().toCompletableFuture().isDone()) {
         return false;

@@ -53,6 +53,7 @@ class InitFromDebeziumTest {
     Source source = read.source().orElseThrow();
     assertThat(init.status()).isZero();
     assertThat(read.name()).isEqualTo("shop-connector");
+    assertThat(read.stateDir()).isEqualTo(dir.resolve("state/shop-connector"));
     assertThat(source.database().url().value())
         .isEqualTo(
             "jdbc:postgresql://db.example:6432/my%20shop?sslmode=verify-full&sslpassword=b&sslrootcert=/etc/ca.pem");

@@ -9,6 +9,7 @@ import dev.highwater.cli.config.Configuration;
 import dev.highwater.cli.config.ConfigurationException;
 import dev.highwater.cli.config.Need;
 import dev.highwater.cli.text.Words;
+import dev.highwater.rocketmq.BrokerNames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -175,6 +176,8 @@ public final class Draft {
         "# Check this file with `highwater doctor FILE`, and start it with `highwater run FILE`.");
     lines.add("# docs/configuration.md lists every key.");
     lines.add("name: " + Yaml.scalar(Yaml.literal(name)));
+    lines.add("# Each pipeline needs a folder of its own. Keep it across restarts.");
+    lines.add("state-dir: " + Yaml.scalar("state/" + BrokerNames.from(name)));
     lines.add("");
     lines.addAll(source.lines());
     lines.addAll(sourceLines);
