@@ -339,7 +339,7 @@ class ApplyIT {
     mirror(debezium("c", 1, "before", 9_000, time));
 
     for (int file = 1; file <= 2; file++) {
-      assertThat(mirror(debezium("u", 1, "lost", 100 + file, time + 60_000 * file)).warnings())
+      assertThat(mirror(debezium("u", 1, "lost", 100 + file, time + 60_000L * file)).warnings())
           .singleElement()
           .asString()
           .contains("jumped back");

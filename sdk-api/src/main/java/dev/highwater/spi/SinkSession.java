@@ -11,6 +11,14 @@ public interface SinkSession extends AutoCloseable {
   String targetId();
 
   /**
+   * Whether the target has been made anew since this session was opened, and knows the consumer
+   * under another {@link #targetId}. The runtime then opens a new session.
+   */
+  default boolean isSuperseded() {
+    return false;
+  }
+
+  /**
    * Makes the target ready for rows of this shape. Call it before a transaction; it is cheap to
    * repeat.
    *

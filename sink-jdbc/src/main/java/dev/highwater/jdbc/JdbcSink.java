@@ -99,7 +99,7 @@ public final class JdbcSink implements Sink {
 
   @Override
   public SinkSession open(String consumer) {
-    return JdbcSession.open(connections, name -> dialect(name, consumer), options);
+    return JdbcSession.open(connections, name -> dialect(name, consumer), options, consumer);
   }
 
   @Override

@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.highwater.Change;
 import dev.highwater.Position;
 import dev.highwater.Row;
+import dev.highwater.spi.KeyRange;
+import dev.highwater.spi.SinkSession;
+import dev.highwater.spi.SinkTransaction;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -49,7 +52,9 @@ interface GuardsContract {
     assertThatThrownBy(() -> fixture().write(child)).hasMessageContaining("foreign key up ");
     runFixFor(child);
     fixture().write(child);
-    assertThat(fixture().write(PARENT.delete("1")).refusals()).hasSize(1);
+    assertThat(fixture().write(PARENT.delete("1")).refusals())
+        .singleElement()
+        .satisfies(refusal -> assertThat(refusal.cause()).contains("drop the key in the target"));
     assertThat(query("select id, p from child")).containsExactly("5|1");
   }
 
@@ -128,5 +133,79 @@ interface GuardsContract {
     fixture().write(NARROW.backfilled(SourceTable.now(), "1", "1"), WIDE.upsert("2", "2", null));
     assertThat(fixture().session().droppedTables()).containsExactly(WIDE.schema.name());
     assertThat(id(WIDE)).isNotEqualTo(before);
+  }
+
+  /** Adds a trigger that runs this statement after each insert. */
+  void afterInsert(String table, String name, String statement);
+
+  @Test
+  default void aTriggerThatWritesAMirroredTableStopsBothAndBringsABackfill() {
+    fixture().write(NARROW.upsert("1", "1"), CHILD.upsert("5", "1"));
+    String before = id(NARROW);
+    execute("create table audit (id int)");
+    afterInsert("child", "noting", "insert into audit select id from t");
+    afterInsert("child", "counting", "update t set v = v + 1 where id = new.p");
+    restart();
+
+    assertThat(
+            SessionFixture.findings(
+                fixture().sink(), "test", "foreign keys and triggers", NARROW, CHILD))
+        .singleElement()
+        .asString()
+        .contains("trigger counting ");
+    assertThat(fixture().stopFor(NARROW.upsert("1", "2"))).contains("counting");
+    runFixFor(CHILD.upsert("6", "1"));
+    fixture().write(CHILD.upsert("6", "1"));
+
+    assertThat(query("select v from t")).containsExactly("1");
+    assertThat(query("select id from audit")).containsExactly("1");
+    assertThat(id(NARROW)).isNotEqualTo(before);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"null", "7"})
+  default void aColumnThatTheTargetHadFirstRenewsTheTableIfItHoldsValues(String filling) {
+    fixture().write(NARROW.upsert("1", "1"));
+    String before = id(NARROW);
+    execute("alter table t add w int default " + filling);
+
+    String after = id(WIDE);
+
+    assertThat(after.equals(before)).isEqualTo(filling.equals("null"));
+    restart();
+    assertThat(id(WIDE)).isEqualTo(after);
+  }
+
+  @Test
+  default void aColumnThatOnlyTheTargetGeneratesIsToldOfAndReadBack() {
+    execute("create table t (id int primary key, v int, w int generated always as (v + 1) stored)");
+    fixture().write(WIDE.upsert("1", "1", "7"));
+
+    assertThat(fixture().sink().diagnose("test", List.of(WIDE.schema)).toString())
+        .contains("t.w, so the source's values for it are not mirrored");
+    assertThat(fixture().session().mirrored(WIDE.schema).orElseThrow().scan(KeyRange.ALL).next(9))
+        .singleElement()
+        .satisfies(row -> assertThat(row.texts()).containsExactly("1", "1", "2"));
+  }
+
+  String bookkeeping(String table);
+
+  @Test
+  default void aSessionLeavesAloneTheConsumerThatHasItsNumberNow() {
+    SinkSession old = fixture().session();
+    try (SinkTransaction transaction = old.begin()) {
+      transaction.ledger().claim("mirror", "q");
+      transaction.commit();
+    }
+    assertThat(old.isSuperseded()).isFalse();
+
+    execute("update " + bookkeeping("consumers") + " set name = 'other', target_id = 'new'");
+
+    assertThat(old.isSuperseded()).isTrue();
+    assertThatThrownBy(() -> old.prepare(NARROW.schema)).hasMessageContaining("bookkeeping");
+    try (SinkTransaction transaction = old.begin()) {
+      assertThatThrownBy(() -> transaction.ledger().claim("mirror", "q"))
+          .hasMessageContaining("bookkeeping");
+    }
   }
 }

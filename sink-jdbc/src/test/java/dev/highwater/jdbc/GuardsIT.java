@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.highwater.runtime.Highwater;
+import dev.highwater.runtime.Pipeline;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -25,6 +26,50 @@ class GuardsIT extends PipelineFixture implements GuardsContract {
   @Override
   public List<String> query(String statement) {
     return target.query(statement);
+  }
+
+  @Override
+  public void afterInsert(String table, String name, String statement) {
+    execute(
+        "create function %s_inner(new %s) returns void language plpgsql as 'begin %s; end'"
+            .formatted(name, table, statement),
+        "create function %1$s() returns trigger language plpgsql as 'begin perform %1$s_inner(new); return null; end'"
+            .formatted(name),
+        "create trigger %1$s after insert on %2$s for each row execute function %1$s()"
+            .formatted(name, table));
+  }
+
+  @Override
+  public String bookkeeping(String table) {
+    return "highwater." + table;
+  }
+
+  @Test
+  void aTargetThatIsMadeAnewIsLeftToARestoreUntilItHasNewBookkeeping() {
+    publish(0, NARROW.upsert("1", "1"));
+    start(Highwater.pipeline("test").to(sink()).mirror("public.*"));
+    awaitRows("select v from t", "1");
+
+    // It may deadlock with the pipeline's upkeep.
+    eventually(() -> execute("drop schema highwater cascade"));
+    execute("drop table t");
+    publish(0, NARROW.upsert("2", "2"));
+    eventually(() -> assertThat(pipeline.status().toString()).contains("restart the pipeline"));
+    assertThat(query("select nspname from pg_namespace where nspname = 'highwater'")).isEmpty();
+
+    open(sink(), "other");
+    awaitRows("select name from highwater.consumers order by id", "other", "test");
+    awaitRows("select v from t where id = 2", "2");
+    eventually(() -> assertThat(pipeline.status().state()).isEqualTo(Pipeline.State.RUNNING));
+  }
+
+  @Test
+  void lostBookkeepingIsNotBlamedOnARow() {
+    write(NARROW.upsert("1", "1"));
+    execute("drop table highwater.row_marks");
+
+    assertThatThrownBy(() -> write(NARROW.upsert("1", "2")))
+        .hasMessageContainingAll("lost Highwater's bookkeeping", "restart the pipeline");
   }
 
   @Test

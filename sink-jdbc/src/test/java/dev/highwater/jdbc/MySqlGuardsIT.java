@@ -27,6 +27,29 @@ class MySqlGuardsIT extends MySqlFixture implements GuardsContract {
     return target.query(statement);
   }
 
+  @Override
+  public void afterInsert(String table, String name, String statement) {
+    execute(
+        "create trigger %s after insert on %s for each row %s".formatted(name, table, statement));
+  }
+
+  @Override
+  public String bookkeeping(String table) {
+    return "highwater_" + table;
+  }
+
+  @Test
+  void lostBookkeepingIsNotBlamedOnARow() {
+    write(NARROW.upsert("1", "1"));
+    execute("rename table highwater_row_marks to aside");
+    try {
+      assertThatThrownBy(() -> write(NARROW.upsert("1", "2")))
+          .hasMessageContainingAll("lost Highwater's bookkeeping", "restart the pipeline");
+    } finally {
+      execute("rename table aside to highwater_row_marks");
+    }
+  }
+
   @Test
   void aBeforeTriggerStopsUnlessItsNameSaysThatItIsMeant() {
     execute(

@@ -52,6 +52,6 @@ record Repair(Pair pair) {
   private static String cause(Reading row) {
     return row.isTaken()
         ? "The target takes this key for another row's. Give its key columns a collation or type that tells them apart."
-        : "The target does not keep the row as it is written. Look for a trigger or another writer.";
+        : "The target does not keep the row as it is written. Look for a generated column, a trigger or another writer.";
   }
 }

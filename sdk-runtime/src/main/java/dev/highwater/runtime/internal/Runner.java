@@ -6,6 +6,8 @@ import dev.highwater.runtime.Pipeline;
 import dev.highwater.runtime.internal.binding.HandlerSpec;
 import dev.highwater.spi.SinkException;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
@@ -19,6 +21,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Runner extends ProgressView implements Pipeline {
   private static final Logger LOG = LoggerFactory.getLogger(Runner.class);
+  private static final Duration LOOK_PAUSE = Duration.ofSeconds(5);
 
   private final Plan plan;
   private final AtomicReference<@Nullable Resources> opened;
@@ -29,6 +32,7 @@ public final class Runner extends ProgressView implements Pipeline {
   private volatile List<String> uncaptured = List.of();
   private volatile Runnable stopMeters = () -> {};
   private @Nullable Engine engine;
+  private Instant nextLook = Instant.MIN;
 
   public Runner(Plan plan) {
     this(plan, new AtomicReference<>());
@@ -63,8 +67,29 @@ public final class Runner extends ProgressView implements Pipeline {
   public void step() {
     if (engine == null) {
       policy.run("open", this::open);
+    } else if (isSuperseded()) {
+      LOG.warn("The target of pipeline {} has been made anew, so it is filled again.", plan.name());
+      try (Resources unused = opened.getAndSet(null)) {
+        engine = null;
+        phase = State.STARTING;
+      }
     } else {
       engine.upkeep();
+    }
+  }
+
+  /** The consumer's group and its marks are named after the target. */
+  private boolean isSuperseded() {
+    if (plan.clock().instant().isBefore(nextLook)) {
+      return false;
+    }
+    try {
+      return requireNonNull(opened.get()).target().isSuperseded();
+    } catch (SinkException e) {
+      // The queues report what is wrong with the target.
+      return false;
+    } finally {
+      nextLook = plan.clock().instant().plus(LOOK_PAUSE);
     }
   }
 

@@ -17,6 +17,14 @@ public interface Dialect {
   String ON_DUPLICATE =
       "If it lasts, as when rows have swapped values, give the row that holds the value a spare value in the target.";
 
+  /** A row's children may be late, or hold on to it by a column that is no longer mirrored. */
+  String ON_REFERENCE =
+      "It lands once the rows agree with that foreign key. If it lasts, as when the source no longer has the key's column, drop the key in the target.";
+
+  /** Making it anew would get in the way of a restore. */
+  String ON_LOST_BOOKKEEPING =
+      "The target has lost Highwater's bookkeeping. Writing resumes once that is restored. To fill the target anew instead, restart the pipeline.";
+
   /** Says who can end this failure, and how. */
   SinkException explain(SQLException failure);
 
@@ -82,6 +90,18 @@ public interface Dialect {
     Interference interference();
 
     Ddl ddl();
+
+    /** Fails if the bookkeeping has been made anew, so that the consumer's id may be another's. */
+    default void requireRegistered(Sql sql) {
+      if (sql.first(registration(), row -> true, consumerId(), targetId()).isEmpty()) {
+        throw SinkException.blocking(ON_LOST_BOOKKEEPING);
+      }
+    }
+
+    /** Returns a query of the consumer's row, which takes its id and the target's. */
+    default String registration() {
+      return "select 1 from " + bookkeeping("consumers") + " where id = ? and target_id = ?";
+    }
 
     default void lockAll(Sql sql) {
       BitSet all = new BitSet();

@@ -18,13 +18,28 @@ public interface Interference {
   record Cascade(
       String name, List<TableName> children, List<TableName> parents, List<String> remedy) {}
 
-  /** A trigger that fires before each row, and that its owner has not declared to be meant. */
-  record Trigger(String name, String remedy, String howToKeep) {}
+  /**
+   * A trigger that fires, and that its owner has not declared to be meant.
+   *
+   * @param tables its table, under each name by which its rows can be written
+   * @param altersRow whether it can change or skip the row that is being written
+   */
+  record Trigger(
+      String name,
+      List<TableName> tables,
+      boolean altersRow,
+      String code,
+      String remedy,
+      String howToKeep) {}
 
   /** Returns at least those in the schemas of these tables. */
   List<Cascade> cascades(Sql sql, Set<TableName> tables);
 
-  List<Trigger> triggers(Sql sql, TableName target);
+  /** Returns at least those of these tables. */
+  List<Trigger> triggers(Sql sql, Set<TableName> tables);
+
+  /** Returns the code of the routines that have these names, in lower case, and could write. */
+  List<String> routines(Sql sql, Set<String> names);
 
   /** Returns the evidence, if the consumer's own pipeline captures this very table. */
   Optional<String> ownCapture(Sql sql, TableSchema source, TableName target);

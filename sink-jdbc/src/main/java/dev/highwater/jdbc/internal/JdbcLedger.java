@@ -50,10 +50,14 @@ public abstract class JdbcLedger implements Ledger {
         SELECT_CHECKPOINT
             + claimTrace()
             + from("checkpoints")
-            + " and stage = ? and queue = ? for update";
-    return sql.first(claim, JdbcLedger::checkpoint, consumer, stage, queue)
+            + " and stage = ? and queue = ? and exists ("
+            + store.registration()
+            + ") for update";
+    Object[] parameters = {consumer, stage, queue, consumer, store.targetId()};
+    return sql.first(claim, JdbcLedger::checkpoint, parameters)
         .or(
             () -> {
+              store.requireRegistered(sql);
               sql.update(
                   "insert into "
                       + store.bookkeeping("checkpoints")
@@ -62,7 +66,7 @@ public abstract class JdbcLedger implements Ledger {
                   consumer,
                   stage,
                   queue);
-              return sql.first(claim, JdbcLedger::checkpoint, consumer, stage, queue);
+              return sql.first(claim, JdbcLedger::checkpoint, parameters);
             })
         .orElseThrow();
   }

@@ -13,11 +13,13 @@ import java.util.function.Function;
 /** A consumer's connections, and the tables that it has prepared. */
 public final class JdbcSession implements SinkSession {
   private final Target target;
+  private final String consumer;
   private final Dialect dialect;
   private final Dialect.Store store;
   private final Mirror mirror;
 
-  private JdbcSession(Target target, MirrorOptions options) {
+  private JdbcSession(Target target, MirrorOptions options, String consumer) {
+    this.consumer = consumer;
     this.target = target;
     this.dialect = target.dialect();
     try (Sql sql = target.begin()) {
@@ -29,10 +31,13 @@ public final class JdbcSession implements SinkSession {
 
   /** {@code dialects} takes a product's name or a URL's scheme. */
   public static SinkSession open(
-      ConnectionSource connections, Function<String, Dialect> dialects, MirrorOptions options) {
+      ConnectionSource connections,
+      Function<String, Dialect> dialects,
+      MirrorOptions options,
+      String consumer) {
     Target target = Target.reach(connections, dialects);
     try {
-      return new JdbcSession(target, options);
+      return new JdbcSession(target, options, consumer);
     } catch (RuntimeException e) {
       target.close();
       throw e;
@@ -42,6 +47,21 @@ public final class JdbcSession implements SinkSession {
   @Override
   public String targetId() {
     return store.targetId();
+  }
+
+  @Override
+  public boolean isSuperseded() {
+    try (Sql sql = target.begin()) {
+      return sql.first(
+              "select 1 from "
+                  + store.bookkeeping("consumers")
+                  + " where (id = ? or name = ?) and target_id <> ?",
+              row -> true,
+              store.consumerId(),
+              consumer,
+              store.targetId())
+          .isPresent();
+    }
   }
 
   @Override

@@ -42,7 +42,6 @@ final class Mirror {
   private final Obstacles obstacles;
   private final Staging staging;
   private final PreparedTables tables = new PreparedTables();
-  private final UnsentColumns unsent = new UnsentColumns();
   private final Map<TableName, TableSchema> latestShapes = new ConcurrentHashMap<>();
 
   Mirror(Dialect dialect, Dialect.Store store, MirrorOptions options) {
@@ -60,12 +59,10 @@ final class Mirror {
     latestShapes.put(schema.name(), schema);
     if (!tables.isFresh(schema)) {
       try (Sql sql = connections.get()) {
+        store.requireRegistered(sql);
         PreparedTable table = setup.prepare(sql, schema, tables.takeReturn(schema));
         sql.commit();
         tables.put(schema, table);
-        if (schema.isFromOtherProducer()) {
-          unsent.look(schema, table.lacked());
-        }
       }
     }
     return Integer.toString(tables.get(schema).entry().id());

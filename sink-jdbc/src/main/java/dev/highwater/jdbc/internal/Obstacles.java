@@ -6,33 +6,47 @@ import dev.highwater.TableName;
 import dev.highwater.spi.SinkException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the foreign keys and triggers by which a target would itself change mirrored rows. */
 final class Obstacles {
-  /** Reading all foreign keys opens every table on some servers, so tables share one reading. */
+  /**
+   * Reading all foreign keys or triggers opens every table on some servers, so tables share one
+   * reading.
+   */
   private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   /** What has to go, the mirrored tables that it changes, and the DDL that removes it. */
   record Obstacle(List<TableName> tables, String reason, List<String> remedy) {}
 
-  private record Reading(List<Interference.Cascade> cascades, long freshUntil) {}
+  /** {@code triggers} has those of the {@code mirrored} tables, each with the tables it writes. */
+  private record Reading(
+      Set<TableName> mirrored,
+      List<Interference.Cascade> cascades,
+      Map<Interference.Trigger, List<TableName>> triggers,
+      long freshUntil) {}
 
   private final Interference interference;
   private final TableRegistry registry;
-  private volatile Reading reading = new Reading(List.of(), System.nanoTime());
+  private volatile @Nullable Reading reading;
 
   Obstacles(Interference interference, TableRegistry registry) {
     this.interference = interference;
     this.registry = registry;
   }
 
-  /** Has the next search read the foreign keys again. */
+  /** Has the next search read the catalog again. */
   void doubt() {
-    reading = new Reading(List.of(), System.nanoTime());
+    reading = null;
   }
 
   /** Returns what stands in the way of writing to a registered table. */
@@ -43,8 +57,10 @@ final class Obstacles {
   /** As above, if these tables are mirrored. */
   List<Obstacle> of(Sql sql, TableName target, Set<TableName> mirrored) {
     Reading known = reading;
-    if (known.freshUntil() - System.nanoTime() <= 0) {
-      known = new Reading(interference.cascades(sql, mirrored), System.nanoTime() + FRESH_NANOS);
+    if (known == null
+        || known.freshUntil() - System.nanoTime() <= 0
+        || !known.mirrored().containsAll(mirrored)) {
+      known = read(sql, mirrored);
       reading = known;
     }
     Set<TableName> reached = reachedFrom(target, known.cascades());
@@ -64,22 +80,59 @@ final class Obstacles {
                 key.remedy()));
       }
     }
-    for (Interference.Trigger trigger : interference.triggers(sql, target)) {
-      obstacles.add(
-          new Obstacle(
-              List.of(target),
-              "The BEFORE trigger "
-                  + trigger.name()
-                  + " of the target table "
-                  + target
-                  + " can change mirrored values. If that is meant, keep it instead: "
-                  + trigger.howToKeep(),
-              List.of(trigger.remedy())));
-    }
+    known
+        .triggers()
+        .forEach(
+            (trigger, written) -> inTheWay(trigger, written, target).ifPresent(obstacles::add));
     if (!obstacles.isEmpty()) {
       doubt();
     }
     return obstacles;
+  }
+
+  private Reading read(Sql sql, Set<TableName> mirrored) {
+    Map<Interference.Trigger, List<TableName>> triggers = new LinkedHashMap<>();
+    // Many triggers share one function.
+    Map<String, List<TableName>> byCode = new HashMap<>();
+    for (Interference.Trigger trigger : interference.triggers(sql, mirrored)) {
+      if (!Collections.disjoint(mirrored, trigger.tables())) {
+        triggers.put(
+            trigger,
+            byCode.computeIfAbsent(
+                trigger.code(),
+                code ->
+                    TriggerCode.writes(
+                        code, mirrored, names -> interference.routines(sql, names))));
+      }
+    }
+    return new Reading(
+        Set.copyOf(mirrored),
+        interference.cascades(sql, mirrored),
+        triggers,
+        System.nanoTime() + FRESH_NANOS);
+  }
+
+  private static Optional<Obstacle> inTheWay(
+      Interference.Trigger trigger, List<TableName> written, TableName target) {
+    boolean own = trigger.tables().contains(target);
+    String keep = " If that is meant, keep it instead: " + trigger.howToKeep();
+    if (own && trigger.altersRow()) {
+      return Optional.of(
+          new Obstacle(
+              Stream.concat(Stream.of(target), written.stream()).distinct().toList(),
+              "The BEFORE trigger %s of the target table %s can change mirrored values.%s"
+                  .formatted(trigger.name(), target, keep),
+              List.of(trigger.remedy())));
+    }
+    if (own ? written.isEmpty() : !written.contains(target)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Obstacle(
+            written,
+            "The trigger %s of the target table %s writes to %s, which gets the source's own changes too.%s"
+                .formatted(trigger.name(), trigger.tables().get(0), written.get(0), keep),
+            List.of(trigger.remedy())));
   }
 
   /** A cascade may pass through tables that are not mirrored. */

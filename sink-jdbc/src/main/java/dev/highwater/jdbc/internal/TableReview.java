@@ -192,6 +192,13 @@ final class TableReview {
       Map<String, String> types,
       TableRegistry.Entry entry,
       Map<String, ColumnHistory> histories) {
+    for (String name : shape.overriding(schema)) {
+      lacking.add(
+          new Finding(
+              "The target generates %s.%s, so the source's values for it are not mirrored."
+                  .formatted(target, name),
+              "If they are wanted, drop that column and add it again as a plain one."));
+    }
     types.forEach(
         (name, type) -> {
           TableShape.Attribute column = shape.columns().get(name);

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,6 +29,7 @@ final class TableSetup {
   private final Interference interference;
   private final Obstacles obstacles;
   private final Settling settling;
+  private final ColumnCaveats caveats;
   private final Ddl ddl;
   private final MirrorOptions options;
 
@@ -39,6 +41,7 @@ final class TableSetup {
     this.obstacles = obstacles;
     this.settling = new Settling(store, registry, options);
     this.ddl = store.ddl();
+    this.caveats = new ColumnCaveats(ddl);
     this.options = options;
   }
 
@@ -96,6 +99,10 @@ final class TableSetup {
       LOG.warn("{} has lost a mirrored column, which a backfill has to fill again.", target);
       entry = renew(sql, target, entry, entry.key(), entry.formerKey(), entry.keyedAt(), before);
     }
+    if (hasOwnValues(sql, schema, target, shape, before.keySet())) {
+      LOG.info("{} has values of its own in a column that the source now has too.", target);
+      entry = renew(sql, target, entry, entry.key(), entry.formerKey(), entry.keyedAt(), before);
+    }
     Alteration alteration = new Alteration(ddl, schema, target, shape, entry, before);
     alteration.addColumns(types, options.softDeletes());
     // Whoever made the table knew the source's types better than a producer's message shows them.
@@ -114,8 +121,9 @@ final class TableSetup {
     }
     stopForNewKey(sql, schema, target, alteration);
     run(sql, target, alteration.statements());
+    caveats.ofTable(schema, target, shape, types);
     if (schema.isFromOtherProducer()) {
-      warnOfOlderRows(target, alteration);
+      caveats.ofOtherProducer(schema, target, alteration, before.keySet());
     }
     if (!entry.formerKey().isEmpty()) {
       registry.forgetFormerKey(sql, entry);
@@ -161,28 +169,6 @@ final class TableSetup {
               + " once you have",
           alteration.statements());
     }
-  }
-
-  /** Behind the agent, a backfill sees to both. */
-  private void warnOfOlderRows(TableName target, Alteration alteration) {
-    if (!alteration.added().isEmpty()) {
-      LOG.warn(
-          "The older rows of {} hold NULL in {}. If the source gave them values, by a default or a rename, and no snapshot brings those, run highwater verify --repair.",
-          target,
-          String.join(", ", alteration.added()));
-    }
-    alteration
-        .standIns()
-        .forEach(
-            (column, type) -> {
-              if (alteration.changesSorts() && !type.equals(ddl.text(List.of(type), false))) {
-                LOG.warn(
-                    "{}.{} is now text, which holds its old values and its new ones. Once they are alike, change it to {} yourself.",
-                    target,
-                    column,
-                    type);
-              }
-            });
   }
 
   private void refuseOwnSource(Sql sql, TableSchema schema, TableName target) {
@@ -269,6 +255,27 @@ final class TableSetup {
       Sql sql, TableSchema schema, TableName target, Map<String, String> types) {
     run(sql, target, Creation.statements(sql, ddl, schema, target, types, options.softDeletes()));
     return catalog.read(sql, target).orElseThrow(TableRegistry::stale);
+  }
+
+  /**
+   * Whether a column that is mirrored from now on was filled in the target, as by a default. An
+   * inferred shape leaves no record of which columns were {@code mirrored} before.
+   */
+  private boolean hasOwnValues(
+      Sql sql, TableSchema schema, TableName target, TableShape shape, Set<String> mirrored) {
+    if (mirrored.isEmpty() || schema.isInferred()) {
+      return false;
+    }
+    String filled =
+        OwnColumns.others(schema).stream()
+            .map(TableSchema.Field::name)
+            .filter(name -> shape.has(name) && !mirrored.contains(name))
+            .map(name -> ddl.quote(name) + " is not null")
+            .collect(joining(" or "));
+    return !filled.isEmpty()
+        && sql.first(
+                "select 1 from " + ddl.quote(target) + " where " + filled + " limit 1", row -> true)
+            .isPresent();
   }
 
   /** Whether the stored rows can stay under this key. */

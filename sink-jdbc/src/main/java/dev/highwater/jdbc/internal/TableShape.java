@@ -12,11 +12,13 @@ public record TableShape(Map<String, Attribute> columns, List<UniqueKey> keys) {
    * A column.
    *
    * @param needsValue whether an insert that leaves it out fails
+   * @param computed whether the target generates its values
    * @param clauses the rest of its definition, where DDL has to repeat that
    */
-  public record Attribute(String name, String type, boolean needsValue, String clauses) {
+  public record Attribute(
+      String name, String type, boolean needsValue, boolean computed, String clauses) {
     Attribute withType(String other) {
-      return new Attribute(name, other, needsValue, clauses);
+      return new Attribute(name, other, needsValue, computed, clauses);
     }
   }
 
@@ -36,6 +38,19 @@ public record TableShape(Map<String, Attribute> columns, List<UniqueKey> keys) {
     return OwnColumns.others(schema).stream()
         .map(TableSchema.Field::name)
         .filter(name -> !has(name) && !schema.key().contains(name))
+        .toList();
+  }
+
+  /**
+   * Returns the columns that the table generates and the source does not. PostgreSQL sends no
+   * generated column, and MySQL sends them like any other.
+   */
+  List<String> overriding(TableSchema schema) {
+    return schema.fields().stream()
+        .map(TableSchema.Field::name)
+        .filter(
+            name -> Optional.ofNullable(columns.get(name)).filter(Attribute::computed).isPresent())
+        .filter(unused -> schema.dialect().equals("postgresql") && !schema.isInferred())
         .toList();
   }
 

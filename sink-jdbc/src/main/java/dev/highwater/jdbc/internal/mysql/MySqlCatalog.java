@@ -108,7 +108,11 @@ final class MySqlCatalog implements TargetCatalog {
                 columns.put(
                     name,
                     new TableShape.Attribute(
-                        name, column.type(), column.needsValue(), clauses(column, definitions))));
+                        name,
+                        column.type(),
+                        column.needsValue(),
+                        column.isGenerated(),
+                        clauses(column, definitions))));
     return Optional.of(new TableShape(columns, uniqueKeys(sql, target)));
   }
 
@@ -221,7 +225,7 @@ final class MySqlCatalog implements TargetCatalog {
             .toList();
     return new MySqlTable(
         new KeyedRows(target, index, key, columns.containsKey(OwnColumns.DELETED)),
-        slots.stream().filter(slot -> !slot.column().isGenerated()).toList(),
+        slots,
         new MySqlMarks(server, entry),
         Parents.of(sql, target),
         options.softDeletes());

@@ -17,6 +17,8 @@ final class MySqlFailures {
           1020, 1205, 1213, 1412, 1317, 1969, 3024, 1290, 1792, 1836);
 
   private static final int DUPLICATE = 1062;
+  private static final int NO_TABLE = 1146;
+  private static final int REFERRED_TO = 1451;
   private static final int WRONG_VALUE = 1366;
   private static final int TOO_LONG = 1406;
   private static final String GRANT = "Grant that to the target's user.";
@@ -47,6 +49,7 @@ final class MySqlFailures {
   static Optional<String> adviceOn(SQLException failure) {
     return switch (failure.getErrorCode()) {
       case DUPLICATE -> Optional.of(Dialect.ON_DUPLICATE);
+      case REFERRED_TO -> Optional.of(Dialect.ON_REFERENCE);
       case TOO_LONG, WRONG_VALUE ->
           Optional.of("Give the column the source's type and character set.");
       default -> Optional.empty();
@@ -61,6 +64,10 @@ final class MySqlFailures {
     if (failure.getErrorCode() == NO_SAVEPOINT
         && String.valueOf(failure.getMessage()).contains("SAVEPOINT")) {
       return "A handler broke its transaction: it met a deadlock, or ran SQL that commits. Let it throw, or take that statement out.";
+    }
+    if (failure.getErrorCode() == NO_TABLE
+        && String.valueOf(failure.getMessage()).contains("." + MySqlBookkeeping.PREFIX)) {
+      return Dialect.ON_LOST_BOOKKEEPING;
     }
     return switch (failure.getErrorCode()) {
       case 1045, 1130, 1698 -> "Check the target's user and password.";

@@ -82,26 +82,42 @@ final class MySqlInterference implements Interference {
             + columns.stream().map(Map.Entry::getValue).collect(joining(", ", " (", ")")));
   }
 
-  /** A trigger before a delete can neither change the row nor skip it. */
   @Override
-  public List<Trigger> triggers(Sql sql, TableName target) {
-    return sql
-        .query(
-            """
-            select trigger_name from information_schema.triggers where event_object_schema = ? and event_object_table = ?
-              and action_timing = 'BEFORE' and event_manipulation <> 'DELETE' order by trigger_name""",
-            row -> row.getString(1),
-            target.schema(),
-            target.name())
-        .stream()
-        .filter(name -> !name.endsWith(MEANT))
-        .map(
-            name ->
-                new Trigger(
-                    name,
-                    "DROP TRIGGER " + Server.quote(new TableName(target.schema(), name)),
-                    "create it again under a name that ends in " + MEANT + "."))
+  public List<Trigger> triggers(Sql sql, Set<TableName> tables) {
+    return tables.stream()
+        .map(TableName::schema)
+        .distinct()
+        .flatMap(schema -> triggers(sql, schema).stream())
+        .filter(trigger -> !trigger.name().endsWith(MEANT))
         .toList();
+  }
+
+  /** A trigger before a delete can neither change the row nor skip it. */
+  private List<Trigger> triggers(Sql sql, String schema) {
+    return sql.query(
+        """
+        select trigger_name, event_object_table, action_timing = 'BEFORE' and event_manipulation <> 'DELETE', coalesce(action_statement, '')
+        from information_schema.triggers where event_object_schema = ? order by trigger_name""",
+        row ->
+            new Trigger(
+                row.getString(1),
+                List.of(server.folded(new TableName(schema, row.getString(2)))),
+                row.getBoolean(3),
+                row.getString(4),
+                "DROP TRIGGER " + Server.quote(new TableName(schema, row.getString(1))),
+                "create it again under a name that ends in " + MEANT + "."),
+        schema);
+  }
+
+  /** The server hides a routine's code from most users but its definer. */
+  @Override
+  public List<String> routines(Sql sql, Set<String> names) {
+    return sql.query(
+        "select routine_definition from information_schema.routines where routine_definition is not null and lower(routine_name) in ("
+            + String.join(", ", Collections.nCopies(names.size(), "?"))
+            + ")",
+        row -> row.getString(1),
+        names.toArray());
   }
 
   /** A running agent holds a lock that is named after its URL's database, if any, and pipeline. */

@@ -33,10 +33,10 @@ final class MySqlStoredRows implements StoredRows {
   private final List<MySqlSlot> order;
   private final String select;
 
-  MySqlStoredRows(Sql sql, KeyedRows rows, List<MySqlSlot> written) {
+  MySqlStoredRows(Sql sql, KeyedRows rows, List<MySqlSlot> mirrored) {
     this.rows = rows;
     this.order = rows.indexOrder(sql);
-    Stream.concat(rows.key().stream(), written.stream())
+    Stream.concat(rows.key().stream(), mirrored.stream())
         .forEach(slot -> slots.put(slot.field(), slot));
     // HEX gives NULL for a value that would outgrow a packet. Labels sort by their numbers.
     this.select =

@@ -35,6 +35,7 @@ final class MySqlTable implements TargetTable {
   }
 
   private final KeyedRows rows;
+  private final List<MySqlSlot> mirrored;
   private final List<MySqlSlot> written;
   private final List<Integer> columns;
   private final MySqlMarks marks;
@@ -46,12 +47,13 @@ final class MySqlTable implements TargetTable {
 
   MySqlTable(
       KeyedRows rows,
-      List<MySqlSlot> written,
+      List<MySqlSlot> mirrored,
       MySqlMarks marks,
       Parents parents,
       boolean softDeletes) {
     this.rows = rows;
-    this.written = written;
+    this.mirrored = mirrored;
+    this.written = mirrored.stream().filter(slot -> !slot.column().isGenerated()).toList();
     this.columns = written.stream().map(MySqlSlot::field).toList();
     this.marks = marks;
     this.parents = parents;
@@ -271,6 +273,6 @@ final class MySqlTable implements TargetTable {
 
   @Override
   public StoredRows stored(Sql sql) {
-    return new MySqlStoredRows(sql, rows, written);
+    return new MySqlStoredRows(sql, rows, mirrored);
   }
 }

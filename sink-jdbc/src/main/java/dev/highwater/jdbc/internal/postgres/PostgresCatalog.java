@@ -22,17 +22,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** PostgreSQL's tables, as a mirror needs to know them. */
 final class PostgresCatalog implements TargetCatalog {
-  private static final Logger LOG = LoggerFactory.getLogger(PostgresCatalog.class);
   private static final int LONGEST_NAME = 63;
 
   private final MirrorOptions options;
   private final Map<String, String> knownTypes = new ConcurrentHashMap<>();
-  private final Set<String> reportedTypes = ConcurrentHashMap.newKeySet();
 
   PostgresCatalog(MirrorOptions options) {
     this.options = options;
@@ -86,7 +82,8 @@ final class PostgresCatalog implements TargetCatalog {
             (name, column) ->
                 columns.put(
                     name,
-                    new TableShape.Attribute(name, column.declared(), column.needsValue(), "")));
+                    new TableShape.Attribute(
+                        name, column.declared(), column.needsValue(), column.generated(), "")));
     return Optional.of(new TableShape(columns, Catalog.uniqueKeys(sql, found.get().oid())));
   }
 
@@ -144,18 +141,8 @@ final class PostgresCatalog implements TargetCatalog {
     String type = field.type().nativeName();
     Optional<String> own =
         Optional.ofNullable(knownTypes.get(type)).or(() -> Catalog.typeName(sql, type));
-    if (own.isPresent()) {
-      knownTypes.put(type, own.get());
-      return own.get();
-    }
-    if (reportedTypes.add(type)) {
-      LOG.info(
-          "The target lacks the type {}, so {}.{} is kept as text.",
-          type,
-          schema.name(),
-          field.name());
-    }
-    return "text";
+    own.ifPresent(name -> knownTypes.put(type, name));
+    return own.orElse("text");
   }
 
   @Override

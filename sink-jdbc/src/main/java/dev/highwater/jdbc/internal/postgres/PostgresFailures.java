@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 
 /** Sorts PostgreSQL's errors by who can end them. */
@@ -19,6 +20,8 @@ final class PostgresFailures {
 
   private static final String BROKEN_TRANSACTION = "25P02";
   private static final String DUPLICATE = "23505";
+  private static final String REFERENCE = "23503";
+  private static final String NO_TABLE = "42P01";
   private static final String BAD_VALUE = "22";
   private static final String LOGIN = "Check the target's user and password.";
 
@@ -54,7 +57,7 @@ final class PostgresFailures {
     // A pool that timed out carries the reason as its cause.
     SQLException cause = failure.getCause() instanceof SQLException inner ? inner : failure;
     String words = words(cause);
-    String fix = FIXES.get(state(cause));
+    String fix = fix(cause);
     if (fix == null && isPassing(cause)) {
       return new SinkException(
           SinkException.Kind.PASSING, "The target is not available: " + words + ".", cause);
@@ -71,13 +74,16 @@ final class PostgresFailures {
    */
   static boolean mayBlameRows(SQLException failure) {
     return !isPassing(failure)
-        && !FIXES.containsKey(state(failure))
+        && fix(failure) == null
         && !state(failure).equals(BROKEN_TRANSACTION);
   }
 
   static Optional<String> adviceOn(SQLException failure) {
     if (state(failure).equals(DUPLICATE)) {
       return Optional.of(Dialect.ON_DUPLICATE);
+    }
+    if (state(failure).equals(REFERENCE)) {
+      return Optional.of(Dialect.ON_REFERENCE);
     }
     return Optional.ofNullable(
             failure instanceof PSQLException own ? own.getServerErrorMessage() : null)
@@ -87,6 +93,13 @@ final class PostgresFailures {
             () ->
                 Optional.of("Give its column in the target a type that holds the value.")
                     .filter(unused -> state(failure).startsWith(BAD_VALUE)));
+  }
+
+  private static @Nullable String fix(SQLException failure) {
+    return state(failure).equals(NO_TABLE)
+            && words(failure).contains('"' + Bookkeeping.SCHEMA + ".")
+        ? Dialect.ON_LOST_BOOKKEEPING
+        : FIXES.get(state(failure));
   }
 
   private static String words(SQLException failure) {

@@ -36,12 +36,18 @@ final class PostgresInterference implements Interference {
   /** The two lowest bits of {@code tgtype} are FOR EACH ROW and BEFORE. */
   private static final String TRIGGERS =
       """
-      select t.tgname, format('ALTER TABLE %I.%I', n.nspname, c.relname), quote_ident(t.tgname)
+      select t.tgname, %s, t.tgtype & 3 = 3, p.prosrc, format('ALTER TABLE %%I.%%I', n.nspname, c.relname), quote_ident(t.tgname)
       from pg_trigger t join pg_class c on c.oid = t.tgrelid join pg_namespace n on n.oid = c.relnamespace
-      where t.tgrelid in (select ?::bigint::oid union select relid::oid from pg_partition_tree(?::bigint::oid::regclass))
-        and t.tgtype & 3 = 3
+      join pg_proc p on p.oid = t.tgfoid
+      where (t.tgconstraint = 0 or p.pronamespace <> 'pg_catalog'::regnamespace)
         and t.tgenabled::text = case current_setting('session_replication_role') when 'replica' then 'R' else 'O' end
-      order by c.oid, t.tgname""";
+      order by c.oid, t.tgname"""
+          .formatted(familyNames("t.tgrelid"));
+
+  private static final String ROUTINES =
+      """
+      select prosrc from pg_proc
+      where lower(proname) = any (?::text[]) and provolatile = 'v' and pronamespace <> 'pg_catalog'::regnamespace""";
 
   /** The agent names its slot after the pipeline unless told otherwise, and its sessions always. */
   private static final String SLOT =
@@ -95,20 +101,22 @@ final class PostgresInterference implements Interference {
   }
 
   @Override
-  public List<Trigger> triggers(Sql sql, TableName target) {
-    return Catalog.find(sql, target)
-        .map(
-            table ->
-                sql.query(
-                    TRIGGERS,
-                    row ->
-                        new Trigger(
-                            row.getString(1),
-                            row.getString(2) + " DISABLE TRIGGER " + row.getString(3),
-                            row.getString(2) + " ENABLE ALWAYS TRIGGER " + row.getString(3) + ";"),
-                    table.oid(),
-                    table.oid()))
-        .orElse(List.of());
+  public List<Trigger> triggers(Sql sql, Set<TableName> tables) {
+    return sql.query(
+        TRIGGERS,
+        row ->
+            new Trigger(
+                row.getString(1),
+                names(row, 2),
+                row.getBoolean(3),
+                row.getString(4),
+                row.getString(5) + " DISABLE TRIGGER " + row.getString(6),
+                row.getString(5) + " ENABLE ALWAYS TRIGGER " + row.getString(6) + ";"));
+  }
+
+  @Override
+  public List<String> routines(Sql sql, Set<String> names) {
+    return sql.query(ROUTINES, row -> row.getString(1), (Object) names.toArray(String[]::new));
   }
 
   @Override

@@ -83,8 +83,7 @@ final class PostgresStoredRows implements StoredRows {
   PostgresStoredRows(Sql sql, TableLayout layout) {
     this.layout = layout;
     this.table = Names.quote(layout.target());
-    this.slots =
-        Stream.concat(layout.key().stream(), layout.written().stream()).distinct().toList();
+    this.slots = Stream.concat(layout.key().stream(), layout.all()).distinct().toList();
     this.texts = each(slots, slot -> print(slot, "t." + slot.quoted()));
     this.rawTexts =
         each(

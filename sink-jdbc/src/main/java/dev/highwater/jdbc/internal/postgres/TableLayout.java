@@ -80,10 +80,11 @@ final class TableLayout {
 
   /** Returns the columns that an insert sets: all but those that the target computes. */
   List<Slot> written() {
-    return Stream.of(slots)
-        .flatMap(Stream::ofNullable)
-        .filter(slot -> !slot.column().generated())
-        .toList();
+    return all().filter(slot -> !slot.column().generated()).toList();
+  }
+
+  Stream<Slot> all() {
+    return Stream.of(slots).flatMap(Stream::ofNullable);
   }
 
   Slot slot(int field) {
