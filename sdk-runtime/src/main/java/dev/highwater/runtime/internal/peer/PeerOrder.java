@@ -102,7 +102,8 @@ public final class PeerOrder {
       least = Math.max(least, held.commit());
     }
     boolean amidPlaced = clues.kind() == Clues.Kind.TOMBSTONE || reach.position() != Clues.UNKNOWN;
-    return new Place(after(clues, least, tie), amidPlaced, false);
+    // With no time of its own it may be an old one again, so nothing is known to be older.
+    return new Place(after(clues.producedAt(), least, tie), amidPlaced, false);
   }
 
   /** Places a truncate. One that comes again is not lifted, or it would take later rows with it. */
@@ -145,7 +146,13 @@ public final class PeerOrder {
     // Once one of a row's repeats is lifted, those that follow must be too.
     boolean repeat =
         !repeatsMayWin && held != null && !Rank.isLifted(held) && reachAtFloor.passed(clues);
-    if (logged >= floor || lost || repeat || reachAtFloor.overtook(clues)) {
+    boolean copy =
+        reachAtFloor.overtook(clues)
+            || (held != null
+                && rowsLast == logged
+                && !Rank.isLifted(held)
+                && reach.overtook(clues));
+    if (logged >= floor || lost || repeat || copy) {
       top = Math.max(top, logged);
       return new Place(new Position(epoch, logged, Rank.LOGGED.with(tie)), doubtful, false);
     }
@@ -186,7 +193,11 @@ public final class PeerOrder {
       enter(epoch + 1);
     }
     // A snapshot at a position excludes a commit there.
-    Position position = after(clues, at - 1, tie);
+    Position position =
+        after(
+            clues.producedAt() == Clues.UNKNOWN ? reach.producedAt() : clues.producedAt(),
+            at - 1,
+            tie);
     boolean first = !inSnapshot || (at != snapshotAt && at != Clues.UNKNOWN);
     inSnapshot = true;
     chunk = chunk.with(clues, position);
@@ -203,18 +214,13 @@ public final class PeerOrder {
     return reach.producedAt() != Clues.UNKNOWN && row.producedAt() > reach.producedAt();
   }
 
-  private Position after(Clues clues, long leastCommit, long tie) {
+  private Position after(long madeAt, long leastCommit, long tie) {
     top = Math.max(top, leastCommit);
     if (floor <= top) {
       floor = top + 1;
       lifted = 0;
     }
-    reachAtFloor =
-        new Reach(
-            reach.position(),
-            reach.committedPast(),
-            reach.sourceTime(),
-            clues.producedAt() == Clues.UNKNOWN ? reach.producedAt() : clues.producedAt());
+    reachAtFloor = new Reach(reach.position(), reach.committedPast(), reach.sourceTime(), madeAt);
     return new Position(epoch, top, Rank.AFTER.with(tie));
   }
 

@@ -128,6 +128,21 @@ class PeerOrderTest {
   }
 
   @Test
+  void aBatchThatIsSentAgainWithItsOldTimesBringsBackTheRowThatItsTombstoneTook() {
+    Position untouched = place(committed(100, NONE, 10));
+    place(tombstone());
+    place(committed(300, NONE, 30));
+    place(committed(400, NONE, 40));
+
+    Position repeat = place(tombstone());
+
+    assertThat(queue.place(committed(300, NONE, 30), clock, 1, repeat).position())
+        .isGreaterThan(repeat);
+    assertThat(queue.place(committed(100, NONE, 10), clock, 1, untouched).position())
+        .isLessThan(repeat);
+  }
+
+  @Test
   void aTombstoneInAnotherQueueDeletesOnlyAnEarlierRow() {
     Position row = place(streamed(200));
     assertThat(new PeerOrder().place(tombstone(), clock, 1, null).doubtful()).isTrue();
@@ -227,7 +242,7 @@ class PeerOrderTest {
 
   @Test
   void everyHistoryOfAProducerEndsInTheSourcesRows() {
-    for (int seed = 1; seed <= 2_000; seed++) {
+    for (int seed = 1; seed <= 5_000; seed++) {
       ProducerModel model = new ProducerModel(new Random(seed));
       assertThat(model.target()).as("seed " + seed).isEqualTo(model.source());
     }

@@ -25,6 +25,7 @@ final class ProducerModel {
   private final Random random;
   private final boolean envelopes;
   private final boolean tombstones;
+  private final boolean stamps;
   private final Map<Integer, Long> source = new HashMap<>();
   private final Map<Integer, Long> uncommitted = new HashMap<>();
   private final List<Sent> log = new ArrayList<>();
@@ -38,6 +39,7 @@ final class ProducerModel {
     this.random = random;
     this.envelopes = random.nextBoolean();
     this.tombstones = !envelopes && random.nextBoolean();
+    this.stamps = envelopes || random.nextBoolean();
     IntStream.range(0, QUEUES).forEach(queue -> queues.add(new ArrayList<>()));
     for (int step = 0; step < 80; step++) {
       lsn += 64;
@@ -75,6 +77,16 @@ final class ProducerModel {
         Sent again = queue.get(random.nextInt(queue.size()));
         queue.add(new Sent(again.key(), again.value(), again.clues(), clock));
       }
+    } else if (choice > 17 && stamps) {
+      resend(queues.get(key % used));
+    }
+  }
+
+  /** A batch that is sent again keeps the producer's times. */
+  private void resend(List<Sent> queue) {
+    for (Sent again :
+        List.copyOf(queue.subList(Math.max(0, queue.size() - random.nextInt(8)), queue.size()))) {
+      queue.add(new Sent(again.key(), again.value(), again.clues(), clock));
     }
   }
 
@@ -113,7 +125,7 @@ final class ProducerModel {
                 position,
                 envelopes || tombstones ? past : Clues.UNKNOWN,
                 sourceTime,
-                envelopes ? clock : Clues.UNKNOWN,
+                stamps ? clock : Clues.UNKNOWN,
                 true);
     Sent sent = new Sent(key, value, clues, clock);
     queues.get(key % used).add(sent);
