@@ -65,15 +65,16 @@ final class Story {
       redis.restart();
     }
     shop.reopen();
+    String highwater = "  " + System.getenv().getOrDefault("HIGHWATER_COMMAND", "highwater");
     narrator.step("Try it yourself");
     narrator.say("The shop sells again, slowly. In another terminal, run:");
     for (String command :
         List.of("status %s --watch", "doctor %s", "verify %s", "parked list %s")) {
-      narrator.say("  ./highwater " + command.formatted(stage.configuration()));
+      narrator.say(highwater + " " + command.formatted(stage.configuration()));
     }
     narrator.say("To see status find a fault, and the pipeline recover:");
     narrator.say("  kill -9 " + stage.pid("sink"));
-    narrator.say("  ./highwater sink " + stage.configuration());
+    narrator.say(highwater + " sink " + stage.configuration());
     narrator.paragraph("Press Ctrl-C to stop the servers and remove their files.");
     while (!cancelled.getAsBoolean()) {
       LockSupport.parkNanos(MILLISECONDS.toNanos(100));
