@@ -350,8 +350,8 @@ class ApplyIT {
   }
 
   @Test
-  void aColumnThatIsNoLongerSentIsWarnedOf(@TempDir Path dir) throws Exception {
-    target.execute(PeerEvents.TABLE);
+  void aColumnThatIsSentAnewOrNoLongerIsWarnedOf(@TempDir Path dir) throws Exception {
+    target.execute(PeerEvents.TABLE, "ALTER TABLE shop.items ADD more int DEFAULT 7");
     try (Commands commands = new Commands(dir)) {
       String yaml =
           commands.file(
@@ -361,12 +361,14 @@ class ApplyIT {
               "events.jsonl",
               debezium("c", 1, "a", 100)
                   + "\n"
-                  + debezium("u", 1, "b", 200).replace(",\"name\":\"b\"", ""));
+                  + debezium("u", 1, "b", 200).replace("\"name\":\"b\"", "\"more\":1"));
 
       ChildJvm apply = commands.start("apply", yaml, events);
 
       assertThat(apply.awaitExit()).isZero();
-      assertThat(apply.output()).containsOnlyOnce("Changes of shop.items lack name");
+      assertThat(apply.output())
+          .containsOnlyOnce("Changes of shop.items lack name")
+          .containsOnlyOnce("the target's default in more");
     }
   }
 }

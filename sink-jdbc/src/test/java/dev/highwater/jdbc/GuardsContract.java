@@ -204,8 +204,27 @@ interface GuardsContract {
     assertThat(old.isSuperseded()).isTrue();
     assertThatThrownBy(() -> old.prepare(NARROW.schema)).hasMessageContaining("bookkeeping");
     try (SinkTransaction transaction = old.begin()) {
+      assertThatThrownBy(transaction.ledger()::lockNotes).hasMessageContaining("bookkeeping");
       assertThatThrownBy(() -> transaction.ledger().claim("mirror", "q"))
           .hasMessageContaining("bookkeeping");
     }
+  }
+
+  @Test
+  default void aUniqueValueThatASoftDeletedRowKeepsIsWarnedOfAndNamesTheWayOut() {
+    execute("create table t (id int primary key, v int, constraint once unique (v))");
+    JdbcSink soft = fixture().sink().softDeletes();
+    assertThat(fixture().sink().diagnose("test", List.of(NARROW.schema)).toString())
+        .doesNotContain("soft");
+    assertThat(soft.diagnose("test", List.of(NARROW.schema)).toString())
+        .containsOnlyOnce("in the unique key")
+        .contains("unique key once,");
+
+    fixture().open(soft, "test");
+    fixture().write(NARROW.upsert("1", "7"));
+    fixture().write(NARROW.delete("1"));
+
+    assertThat(fixture().write(NARROW.upsert("2", "7")).refusals().get(0).cause())
+        .contains("soft-deleted, drop the index");
   }
 }

@@ -148,4 +148,19 @@ class GuardsIT extends PipelineFixture implements GuardsContract {
                 .contains(
                     "CREATE TABLE \"public\".\"parent\"", "CREATE TABLE \"public\".\"child\""));
   }
+
+  @Test
+  void aRoutinesOwnSearchPathSaysWhichTableItsBareNameIs() {
+    write(NARROW.upsert("1", "1"));
+    execute("create schema audit", "create table audit.t (id int)");
+    afterInsert("t", "noting", "insert into t values (new.id)");
+    execute("alter function noting_inner set search_path = audit");
+    open(sink(), "test");
+    write(NARROW.upsert("2", "2"));
+    assertThat(query("select id from audit.t")).containsExactly("2");
+
+    execute("alter function noting_inner set search_path = public");
+    open(sink(), "test");
+    assertThat(stopFor(NARROW.upsert("3", "3"))).contains("DISABLE TRIGGER noting");
+  }
 }

@@ -19,9 +19,12 @@ final class Signals {
   private static final Pattern OWN_SCHEMA =
       Pattern.compile(
           "io\\.debezium\\.connector\\.\\w++\\.(?:Heartbeat|TransactionMetadataValue|Notification|MessageValue)");
+
+  /** The server runs what a comment holds if that starts with an exclamation mark. */
   private static final Pattern COMMENT_OR_QUOTE =
       Pattern.compile(
-          "(?s)/\\*.*?(?:\\*/|\\z)|(?:#|--\\s)[^\\n]*+|`[^`]*+`?|'(?:[^'\\\\]++|\\\\.)*+'?|\"(?:[^\"\\\\]++|\\\\.)*+\"?");
+          "(?s)/\\*M?!\\d*+|/\\*.*?(?:\\*/|\\z)|(?:#|--\\s)[^\\n]*+|`[^`]*+`?|'(?:[^'\\\\]++|\\\\.)*+'?|\"(?:[^\"\\\\]++|\\\\.)*+\"?");
+
   private static final Pattern LOSS =
       Pattern.compile(
           "(?i)\\s*+(truncate|(?:drop|create\\s++or\\s++replace)(?=\\s++(?:table|database|schema))|rename(?=\\s++table))");

@@ -119,6 +119,8 @@ class CanalTest {
     "QUERY, -- truncate t\\ncreate table u (id int),",
     "CREATE, create or replace table t (id int), CREATE OR REPLACE",
     "CREATE, create or replace view v as select 1,",
+    "ALTER, alter table t /*!50100 drop partition p */, DROP PARTITION",
+    "QUERY, drop /*!40005 temporary */ table t,",
     "TRUNCATE, truncate t, TRUNCATE",
     "ERASE, drop table t, DROP",
     "RENAME, rename table u to t, RENAME"

@@ -53,11 +53,20 @@ final class ColumnCaveats {
    */
   synchronized void ofOtherProducer(
       TableSchema schema, TableName target, Alteration alteration, Set<String> mirrored) {
-    if (!alteration.added().isEmpty()) {
+    Set<String> known = sent.computeIfAbsent(schema.name(), unused -> new TreeSet<>());
+    List<String> names = schema.fields().stream().map(TableSchema.Field::name).toList();
+    boolean seenBefore = !known.isEmpty();
+    known.addAll(mirrored);
+    List<String> added =
+        seenBefore
+            ? names.stream().filter(name -> !known.contains(name)).toList()
+            : alteration.added();
+    known.addAll(names);
+    if (!added.isEmpty()) {
       LOG.warn(
-          "The older rows of {} hold NULL in {}. If the source gave them values, by a default or a rename, and no snapshot brings those, run highwater verify --repair.",
+          "The older rows of {} hold NULL or the target's default in {}. If the source gave them other values, by a default or a rename, and no snapshot brings those, run highwater verify --repair.",
           target,
-          String.join(", ", alteration.added()));
+          String.join(", ", added));
     }
     alteration
         .standIns()
@@ -71,13 +80,10 @@ final class ColumnCaveats {
                     type);
               }
             });
-    ofUnsent(schema, mirrored);
+    ofUnsent(schema, known);
   }
 
-  private void ofUnsent(TableSchema schema, Set<String> mirrored) {
-    Set<String> columns = sent.computeIfAbsent(schema.name(), unused -> new TreeSet<>());
-    columns.addAll(mirrored);
-    schema.fields().forEach(field -> columns.add(field.name()));
+  private void ofUnsent(TableSchema schema, Set<String> columns) {
     List<String> news =
         columns.stream()
             .filter(

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public interface Dialect {
   /** Two parked rows can each wait for the other's unique value. */
   String ON_DUPLICATE =
-      "If it lasts, as when rows have swapped values, give the row that holds the value a spare value in the target.";
+      "If it lasts, as when rows have swapped values, give the row that holds the value a spare value in the target. If that row is soft-deleted, drop the index.";
 
   /** A row's children may be late, or hold on to it by a column that is no longer mirrored. */
   String ON_REFERENCE =
@@ -23,7 +23,7 @@ public interface Dialect {
 
   /** Making it anew would get in the way of a restore. */
   String ON_LOST_BOOKKEEPING =
-      "The target has lost Highwater's bookkeeping. Writing resumes once that is restored. To fill the target anew instead, restart the pipeline.";
+      "The target has lost Highwater's bookkeeping. To restore it, stop the pipeline until the whole backup is loaded. To fill the target anew, restart the pipeline.";
 
   /** Says who can end this failure, and how. */
   SinkException explain(SQLException failure);

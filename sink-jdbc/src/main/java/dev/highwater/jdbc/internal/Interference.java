@@ -38,8 +38,10 @@ public interface Interference {
   /** Returns at least those of these tables. */
   List<Trigger> triggers(Sql sql, Set<TableName> tables);
 
-  /** Returns the code of the routines that have these names, in lower case, and could write. */
-  List<String> routines(Sql sql, Set<String> names);
+  /**
+   * Returns a query of the routines that could write: each one's name in lower case, and its code.
+   */
+  String routines();
 
   /** Returns the evidence, if the consumer's own pipeline captures this very table. */
   Optional<String> ownCapture(Sql sql, TableSchema source, TableName target);

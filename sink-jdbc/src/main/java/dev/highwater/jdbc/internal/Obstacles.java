@@ -1,6 +1,9 @@
 package dev.highwater.jdbc.internal;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 
 import dev.highwater.TableName;
 import dev.highwater.spi.SinkException;
@@ -91,25 +94,28 @@ final class Obstacles {
   }
 
   private Reading read(Sql sql, Set<TableName> mirrored) {
+    List<Interference.Trigger> found =
+        interference.triggers(sql, mirrored).stream()
+            .filter(trigger -> trigger.tables().stream().anyMatch(mirrored::contains))
+            .toList();
+    TriggerCode code = new TriggerCode(mirrored, found.isEmpty() ? Map.of() : routines(sql));
     Map<Interference.Trigger, List<TableName>> triggers = new LinkedHashMap<>();
     // Many triggers share one function.
     Map<String, List<TableName>> byCode = new HashMap<>();
-    for (Interference.Trigger trigger : interference.triggers(sql, mirrored)) {
-      if (!Collections.disjoint(mirrored, trigger.tables())) {
-        triggers.put(
-            trigger,
-            byCode.computeIfAbsent(
-                trigger.code(),
-                code ->
-                    TriggerCode.writes(
-                        code, mirrored, names -> interference.routines(sql, names))));
-      }
-    }
+    found.forEach(
+        trigger -> triggers.put(trigger, byCode.computeIfAbsent(trigger.code(), code::writtenBy)));
     return new Reading(
         Set.copyOf(mirrored),
         interference.cascades(sql, mirrored),
         triggers,
         System.nanoTime() + FRESH_NANOS);
+  }
+
+  private Map<String, List<String>> routines(Sql sql) {
+    return sql
+        .query(interference.routines(), row -> Map.entry(row.getString(1), row.getString(2)))
+        .stream()
+        .collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, toList())));
   }
 
   private static Optional<Obstacle> inTheWay(

@@ -39,6 +39,7 @@ final class TableReview {
   private final Set<Finding> unfit = new LinkedHashSet<>();
   private final Set<Finding> interfering = new LinkedHashSet<>();
   private final Set<Finding> blind = new LinkedHashSet<>();
+  private final Set<Finding> kept = new LinkedHashSet<>();
   private final Set<Finding> lacking = new LinkedHashSet<>();
   private final Set<Finding> narrow = new LinkedHashSet<>();
   private final Set<Finding> frozen = new LinkedHashSet<>();
@@ -130,6 +131,11 @@ final class TableReview {
         stored.map(entry -> registry.histories(sql, entry)).orElse(Map.of());
     TableRegistry.Entry entry = entryFor(schema, shape, stored);
     compareColumns(schema, target, shape, types, entry, histories);
+    if (options.softDeletes()) {
+      shape.keys().stream()
+          .filter(unique -> !unique.columns().containsAll(schema.key()))
+          .forEach(unique -> kept.add(keptByDeletedRows(target, unique)));
+    }
     if (!entry.created()) {
       blind.addAll(probe.toSeeTriggers(sql, target));
     }
@@ -155,6 +161,13 @@ final class TableReview {
     } else {
       denied.addAll(probe.toCreate(sql, target));
     }
+  }
+
+  private static Finding keptByDeletedRows(TableName target, TableShape.UniqueKey unique) {
+    return new Finding(
+        "A soft-deleted row of %s keeps its value in the unique key %s, so a row that uses the value again is parked."
+            .formatted(target, unique.name()),
+        "Replace that key with an index that is not unique. The source sees to it that live rows differ.");
   }
 
   private static Finding leftToPerson(TableName target, List<String> statements) {
@@ -248,6 +261,9 @@ final class TableReview {
     verdicts.add(Verdict.of("foreign keys and triggers", Level.PROBLEM, List.copyOf(interfering)));
     if (!blind.isEmpty()) {
       verdicts.add(Verdict.of("hidden triggers", Level.WARNING, List.copyOf(blind)));
+    }
+    if (!kept.isEmpty()) {
+      verdicts.add(Verdict.of("soft deletes", Level.WARNING, List.copyOf(kept)));
     }
     if (compared) {
       verdicts.add(Verdict.of("columns", Level.WARNING, List.copyOf(lacking)));

@@ -258,12 +258,11 @@ final class TableSetup {
   }
 
   /**
-   * Whether a column that is mirrored from now on was filled in the target, as by a default. An
-   * inferred shape leaves no record of which columns were {@code mirrored} before.
+   * Whether a column that is not yet {@code mirrored} was filled in the target, as by a default.
    */
   private boolean hasOwnValues(
       Sql sql, TableSchema schema, TableName target, TableShape shape, Set<String> mirrored) {
-    if (mirrored.isEmpty() || schema.isInferred()) {
+    if (mirrored.isEmpty() || schema.isFromOtherProducer()) {
       return false;
     }
     String filled =

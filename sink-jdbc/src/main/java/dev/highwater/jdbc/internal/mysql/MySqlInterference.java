@@ -111,13 +111,10 @@ final class MySqlInterference implements Interference {
 
   /** The server hides a routine's code from most users but its definer. */
   @Override
-  public List<String> routines(Sql sql, Set<String> names) {
-    return sql.query(
-        "select routine_definition from information_schema.routines where routine_definition is not null and lower(routine_name) in ("
-            + String.join(", ", Collections.nCopies(names.size(), "?"))
-            + ")",
-        row -> row.getString(1),
-        names.toArray());
+  public String routines() {
+    return """
+        select lower(routine_name), routine_definition from information_schema.routines
+        where routine_definition is not null and routine_schema <> 'sys'""";
   }
 
   /** A running agent holds a lock that is named after its URL's database, if any, and pipeline. */

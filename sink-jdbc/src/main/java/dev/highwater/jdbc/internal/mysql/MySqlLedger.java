@@ -34,6 +34,7 @@ final class MySqlLedger extends JdbcLedger {
 
   @Override
   public void lockNotes() {
+    store.requireRegistered(sql);
     store.lockNotes(sql);
   }
 

@@ -36,18 +36,13 @@ final class PostgresInterference implements Interference {
   /** The two lowest bits of {@code tgtype} are FOR EACH ROW and BEFORE. */
   private static final String TRIGGERS =
       """
-      select t.tgname, %s, t.tgtype & 3 = 3, p.prosrc, format('ALTER TABLE %%I.%%I', n.nspname, c.relname), quote_ident(t.tgname)
+      select t.tgname, %s, t.tgtype & 3 = 3, coalesce(pg_get_functiondef(p.oid), ''), format('ALTER TABLE %%I.%%I', n.nspname, c.relname), quote_ident(t.tgname)
       from pg_trigger t join pg_class c on c.oid = t.tgrelid join pg_namespace n on n.oid = c.relnamespace
       join pg_proc p on p.oid = t.tgfoid
       where (t.tgconstraint = 0 or p.pronamespace <> 'pg_catalog'::regnamespace)
         and t.tgenabled::text = case current_setting('session_replication_role') when 'replica' then 'R' else 'O' end
       order by c.oid, t.tgname"""
           .formatted(familyNames("t.tgrelid"));
-
-  private static final String ROUTINES =
-      """
-      select prosrc from pg_proc
-      where lower(proname) = any (?::text[]) and provolatile = 'v' and pronamespace <> 'pg_catalog'::regnamespace""";
 
   /** The agent names its slot after the pipeline unless told otherwise, and its sessions always. */
   private static final String SLOT =
@@ -115,8 +110,11 @@ final class PostgresInterference implements Interference {
   }
 
   @Override
-  public List<String> routines(Sql sql, Set<String> names) {
-    return sql.query(ROUTINES, row -> row.getString(1), (Object) names.toArray(String[]::new));
+  public String routines() {
+    return """
+        select lower(proname), coalesce(pg_get_functiondef(p.oid), '') from pg_proc p join pg_language l on l.oid = prolang
+        where provolatile = 'v' and prokind in ('f', 'p') and lanname not in ('c', 'internal')
+          and pronamespace <> 'pg_catalog'::regnamespace""";
   }
 
   @Override

@@ -37,11 +37,13 @@ final class PostgresLedger extends JdbcLedger {
           .formatted(TRACE);
 
   private final Sql sql;
+  private final Dialect.Store store;
   private final Bookkeeping.Registration consumer;
 
   PostgresLedger(Sql sql, Dialect.Store store, Bookkeeping.Registration consumer) {
     super(sql, store);
     this.sql = sql;
+    this.store = store;
     this.consumer = consumer;
   }
 
@@ -85,6 +87,7 @@ final class PostgresLedger extends JdbcLedger {
 
   @Override
   public void lockNotes() {
+    store.requireRegistered(sql);
     sql.query("select pg_advisory_xact_lock(?, ?)", row -> true, consumer.lockSpace(), NOTES_LOCK);
   }
 
