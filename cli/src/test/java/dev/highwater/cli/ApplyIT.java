@@ -45,6 +45,10 @@ class ApplyIT {
     return Highwater.pipeline("files").to(JdbcSink.at(target.url()).user(target.user()));
   }
 
+  private String yaml() {
+    return "name: files\ntarget: {url: '%s', user: postgres}".formatted(target.url());
+  }
+
   private Applied mirror(String... lines) throws Exception {
     return apply(pipeline().mirror("*.*"), lines);
   }
@@ -57,9 +61,7 @@ class ApplyIT {
   void theCommandCountsAndNamesBadLinesHoweverTheFileWasSaved(@TempDir Path dir) throws Exception {
     target.execute(PeerEvents.TABLE);
     try (Commands commands = new Commands(dir)) {
-      String yaml =
-          commands.file(
-              "a.yaml", "name: files\ntarget: {url: '%s', user: postgres}".formatted(target.url()));
+      String yaml = commands.file("a.yaml", yaml());
       String events =
           commands.file(
               "events.jsonl",
@@ -82,10 +84,7 @@ class ApplyIT {
   void theCommandSpellsOutWhatWouldSteerATerminal(@TempDir Path dir) throws Exception {
     target.execute(
         PeerEvents.TABLE, "ALTER TABLE shop.items ADD CONSTRAINT \"\033[2J\" CHECK (id > 1)");
-    Path yaml =
-        Files.writeString(
-            dir.resolve("a.yaml"),
-            "name: files\ntarget: {url: '%s', user: postgres}".formatted(target.url()));
+    Path yaml = Files.writeString(dir.resolve("a.yaml"), yaml());
     Path events = Files.writeString(dir.resolve("events.jsonl"), debezium("c", 1, "one", 100));
 
     Answer answer = Answer.to("apply", yaml.toString(), events.toString()).shows(1, "u001b[2J");
@@ -353,9 +352,7 @@ class ApplyIT {
   void aColumnThatIsSentAnewOrNoLongerIsWarnedOf(@TempDir Path dir) throws Exception {
     target.execute(PeerEvents.TABLE, "ALTER TABLE shop.items ADD more int DEFAULT 7");
     try (Commands commands = new Commands(dir)) {
-      String yaml =
-          commands.file(
-              "a.yaml", "name: files\ntarget: {url: '%s', user: postgres}".formatted(target.url()));
+      String yaml = commands.file("a.yaml", yaml());
       String events =
           commands.file(
               "events.jsonl",

@@ -85,8 +85,8 @@ public final class Runner extends ProgressView implements Pipeline {
     }
     try {
       return requireNonNull(opened.get()).target().isSuperseded();
-    } catch (SinkException e) {
-      // The queues report what is wrong with the target.
+    } catch (RuntimeException | Error e) {
+      // The queues report what is wrong with the target, and only closing ends a pipeline.
       return false;
     } finally {
       nextLook = plan.clock().instant().plus(LOOK_PAUSE);
