@@ -51,15 +51,15 @@ record OldRow(
    * is within it, and a zero is a likely value of any column there but a time.
    */
   boolean mayLackKey() {
+    List<String> key = layout.schema().key();
+    return hasFillerIn(key)
+        && (hasValueOutsideKey()
+            || (key.size() > 1 && key.stream().filter(this::isTime).anyMatch(this::isFiller)));
+  }
+
+  private boolean isTime(String column) {
     TableSchema table = layout.schema();
-    return hasFillerIn(
-        hasValueOutsideKey()
-            ? table.key()
-            : table.fields().stream()
-                .filter(field -> table.key().size() > 1 && TIMES.contains(field.type().kind()))
-                .map(TableSchema.Field::name)
-                .filter(table.key()::contains)
-                .toList());
+    return TIMES.contains(table.fields().get(table.indexOf(column)).type().kind());
   }
 
   /**

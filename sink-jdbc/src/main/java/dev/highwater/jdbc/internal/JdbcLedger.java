@@ -34,6 +34,9 @@ public abstract class JdbcLedger implements Ledger {
   /** Returns the clause that makes an insert set one column of a row that has the same key. */
   protected abstract String orReplace(String key, String column);
 
+  /** Takes the lock on the consumer's notes, until the transaction ends. */
+  protected abstract void takeNotesLock();
+
   /** Returns what a claim also selects, so that others can find its transaction. */
   protected String claimTrace() {
     return "";
@@ -69,6 +72,12 @@ public abstract class JdbcLedger implements Ledger {
               return sql.first(claim, JdbcLedger::checkpoint, parameters);
             })
         .orElseThrow();
+  }
+
+  @Override
+  public final void lockNotes() {
+    store.requireRegistered(sql);
+    takeNotesLock();
   }
 
   private static Checkpoint checkpoint(ResultSet row) throws SQLException {

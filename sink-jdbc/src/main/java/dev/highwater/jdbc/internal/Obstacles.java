@@ -121,6 +121,10 @@ final class Obstacles {
   private static Optional<Obstacle> inTheWay(
       Interference.Trigger trigger, List<TableName> written, TableName target) {
     boolean own = trigger.tables().contains(target);
+    boolean concerned = own ? trigger.altersRow() || !written.isEmpty() : written.contains(target);
+    if (!concerned) {
+      return Optional.empty();
+    }
     String keep = " If that is meant, keep it instead: " + trigger.howToKeep();
     if (own && trigger.altersRow()) {
       return Optional.of(
@@ -129,9 +133,6 @@ final class Obstacles {
               "The BEFORE trigger %s of the target table %s can change mirrored values.%s"
                   .formatted(trigger.name(), target, keep),
               List.of(trigger.remedy())));
-    }
-    if (own ? written.isEmpty() : !written.contains(target)) {
-      return Optional.empty();
     }
     return Optional.of(
         new Obstacle(

@@ -46,11 +46,13 @@ public record TableShape(Map<String, Attribute> columns, List<UniqueKey> keys) {
    * generated column, and MySQL sends them like any other.
    */
   List<String> overriding(TableSchema schema) {
+    if (!schema.dialect().equals("postgresql") || schema.isInferred()) {
+      return List.of();
+    }
     return schema.fields().stream()
         .map(TableSchema.Field::name)
         .filter(
             name -> Optional.ofNullable(columns.get(name)).filter(Attribute::computed).isPresent())
-        .filter(unused -> schema.dialect().equals("postgresql") && !schema.isInferred())
         .toList();
   }
 

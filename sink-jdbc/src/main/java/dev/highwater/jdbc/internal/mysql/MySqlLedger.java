@@ -33,8 +33,7 @@ final class MySqlLedger extends JdbcLedger {
   }
 
   @Override
-  public void lockNotes() {
-    store.requireRegistered(sql);
+  protected void takeNotesLock() {
     store.lockNotes(sql);
   }
 

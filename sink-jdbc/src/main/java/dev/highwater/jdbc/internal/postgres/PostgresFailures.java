@@ -85,14 +85,14 @@ final class PostgresFailures {
     if (state(failure).equals(REFERENCE)) {
       return Optional.of(Dialect.ON_REFERENCE);
     }
-    return Optional.ofNullable(
-            failure instanceof PSQLException own ? own.getServerErrorMessage() : null)
-        .filter(error -> "enum_in".equals(error.getRoutine()))
-        .map(error -> "Add that label in the target, with ALTER TYPE ... ADD VALUE.")
-        .or(
-            () ->
-                Optional.of("Give its column in the target a type that holds the value.")
-                    .filter(unused -> state(failure).startsWith(BAD_VALUE)));
+    if (failure instanceof PSQLException own
+        && own.getServerErrorMessage() != null
+        && "enum_in".equals(own.getServerErrorMessage().getRoutine())) {
+      return Optional.of("Add that label in the target, with ALTER TYPE ... ADD VALUE.");
+    }
+    return state(failure).startsWith(BAD_VALUE)
+        ? Optional.of("Give its column in the target a type that holds the value.")
+        : Optional.empty();
   }
 
   private static @Nullable String fix(SQLException failure) {

@@ -37,13 +37,11 @@ final class PostgresLedger extends JdbcLedger {
           .formatted(TRACE);
 
   private final Sql sql;
-  private final Dialect.Store store;
   private final Bookkeeping.Registration consumer;
 
   PostgresLedger(Sql sql, Dialect.Store store, Bookkeeping.Registration consumer) {
     super(sql, store);
     this.sql = sql;
-    this.store = store;
     this.consumer = consumer;
   }
 
@@ -86,8 +84,7 @@ final class PostgresLedger extends JdbcLedger {
   }
 
   @Override
-  public void lockNotes() {
-    store.requireRegistered(sql);
+  protected void takeNotesLock() {
     sql.query("select pg_advisory_xact_lock(?, ?)", row -> true, consumer.lockSpace(), NOTES_LOCK);
   }
 
